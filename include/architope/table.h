@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "architope/error.h"
+
+namespace architope {
+
+enum class ColumnKind {
+  number,
+  text,
+  date,  ///< A date, with or without a time, as Unix seconds.
+  time,  ///< A time of day, as seconds after midnight.
+};
+
+/// What a column is, and how its file spelled it. A model keeps these as defaults for later files.
+struct ColumnFormat {
+  std::string name;
+  ColumnKind kind = ColumnKind::number;
+  std::string date_format;  ///< strptime notation; empty unless dates were read from text.
+  char decimal_mark = '.';
+};
+
+struct Column : ColumnFormat {
+  std::vector<double> values;       ///< NaN where missing; for text, an index into `labels`.
+  std::vector<std::string> labels;  ///< Distinct, in order of first appearance.
+};
+
+struct Table {
+  std::string source = "the table";  ///< The file's name, for messages.
+  std::vector<Column> columns;
+  std::vector<Column> kept;  ///< The columns of `ReadOptions::keep`, as text, cell for cell.
+
+  [[nodiscard]] std::int64_t rows() const;
+  /// The column of this name or else, if only one fits, of this name in another case or Unicode
+  /// form. Null if there is none.
+  [[nodiscard]] const Column* find(std::string_view name) const;
+  /// As `find`, but an absent column is a DataError that suggests the nearest name.
+  [[nodiscard]] const Column& column(std::string_view name) const;
+};
+
+struct ReadOptions {
+  std::string encoding;              ///< An iconv name; empty for UTF-8.
+  std::string date_format;           ///< Overrides detection, and `known`.
+  std::string decimal;               ///< "." or ","; overrides detection, and `known`.
+  std::vector<std::string> missing;  ///< More spellings of a missing value.
+  std::vector<std::string> genuine;  ///< Numbers that look like missing codes and are not.
+  std::vector<std::string> categorical;  ///< Columns to read as text.
+  std::vector<std::string> numeric;      ///< Columns to read as numbers, stray words as missing.
+  std::vector<std::string> drop;         ///< Columns not to read.
+  std::vector<std::string> keep;         ///< Columns to copy into `Table::kept`.
+  std::vector<std::string> targets;      ///< Required; numbers; a suspected code is an error.
+  std::vector<std::string> required;     ///< Other columns that the header must hold.
+  /// A model's columns. If any are given, the table holds just these, `targets` and `required`.
+  std::vector<ColumnFormat> known;
+  Notify warn;
+};
+
+/// Reads a CSV, TSV, gzip, Parquet or Arrow file; "-" is standard input.
+Table read_table(const std::filesystem::path& path, const ReadOptions& options = {});
+
+/// Reads a file block by block, in bounded memory. Kinds come from `ReadOptions::known`, spellings
+/// from the first block; a later conflict is an error. Each block has its own `labels`.
+class TableStream {
+ public:
+  TableStream(const std::filesystem::path& path, const ReadOptions& options);
+  ~TableStream();
+  /// The first call always gives a table, even of no rows.
+  std::optional<Table> next();
+
+ private:
+  struct Source;
+  std::unique_ptr<Source> source_;
+};
+
+/// Writes blocks of the same columns as CSV, or as Parquet if the name ends in ".parquet"; "-" is
+/// standard output. The file appears only on `commit`.
+class TableWriter {
+ public:
+  explicit TableWriter(const std::filesystem::path& path);
+  ~TableWriter();
+  void write(const std::vector<Column>& columns);
+  void commit();
+
+ private:
+  struct Sink;
+  std::unique_ptr<Sink> sink_;
+};
+
+}  // namespace architope

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "report/plot.h"
+
+namespace architope {
+
+struct ReportedModel {
+  std::string name;
+  std::vector<double> predicted;  ///< One for each of `Report::actual`.
+  std::optional<double> seconds;  ///< CPU time of its search and training.
+  std::vector<double> repeats;    ///< Test MAE under each seed, if there were several.
+};
+
+struct ReportedTrial {
+  std::string model, part;
+  std::map<std::string, std::string> settings;  ///< Numbers are plotted as numbers.
+  double error = 0;                             ///< Not finite if the trial diverged.
+};
+
+/// Two columns that place each row, such as longitude and latitude.
+struct ReportedMap {
+  std::string x_label, y_label;
+  std::vector<double> x, y;
+};
+
+/// What a page shows. Sections with nothing to show are left out.
+struct Report {
+  std::string title, target;
+  std::string method;  ///< A sentence: which rows were scored, and how they were held out.
+  std::vector<double> actual;
+  /// The first is the baseline that gains are measured from.
+  std::vector<ReportedModel> models;
+  std::vector<std::string> part_names;
+  std::vector<int> part;  ///< For each row, an index into `part_names`.
+  std::optional<ReportedMap> map;
+  std::vector<Series> learning_curves;  ///< Held-out error against epochs.
+  std::vector<ReportedTrial> trials;
+  std::vector<std::pair<std::string, double>> importance;  ///< Rise in MAE on shuffling a column.
+};
+
+/// One HTML page that needs no network.
+std::string render_page(const Report& report);
+
+}  // namespace architope

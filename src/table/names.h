@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace architope {
+
+/// `name` without outer spaces, letter case or Unicode form: equal keys are the same name.
+std::string name_key(std::string_view name);
+
+/// The index of `name` or else, if only one fits, of a name with the same key.
+std::optional<std::size_t> find_name(std::string_view name, std::span<const std::string> names);
+
+/// `Did you mean "x"?` if one of `names` is near `name`; otherwise a short list of them.
+std::string suggest(std::string_view name, std::span<const std::string> names);
+
+/// Unix seconds as an ISO date, with the time unless it is midnight.
+std::string format_date(double seconds);
+
+}  // namespace architope
