@@ -13,10 +13,13 @@ struct Series {
 
 struct Plot {
   enum class Style { lines, points };
+  enum class Guide { none, diagonal, zero };
   std::string title, x_label, y_label;
   std::vector<Series> series;
   Style style = Style::lines;
   bool log_x = false, log_y = false;
+  Guide guide = Guide::none;              ///< A dashed line at y = x or y = 0; linear axes only.
+  std::vector<std::string> x_names = {};  ///< If given, x counts these categories from 0.
 };
 
 /// Values on a regular grid, drawn as colours.

@@ -1,0 +1,87 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/markup.h"
+#include "report/sections.h"
+
+namespace architope::report_detail {
+namespace {
+
+std::string seconds_text(double seconds) {
+  if (!std::isfinite(seconds)) return number_text(seconds);
+  if (seconds >= 7200) return fmt::format("{:.1f} h", seconds / 3600);
+  if (seconds >= 120) return fmt::format("{:.1f} min", seconds / 60);
+  return fmt::format("{:.{}f} s", seconds, seconds < 1 ? 2 : 1);
+}
+
+std::string repeats_text(std::span<const double> repeats) {
+  if (repeats.size() < 2) return number_text(NAN);
+  const auto [mean, deviation] = spread_of(repeats);
+  return fmt::format("{}<small>± {}</small><small>{}</small>", number_text(mean),
+                     number_text(deviation), count_text(repeats.size(), "seed"));
+}
+
+std::string left_out_note(const ReportedModel& model, std::size_t rows) {
+  if (rows == 0) return "";
+  return note(fmt::format("{}: {} left out, where the target or the prediction is not finite.",
+                          escaped(model.name), count_text(rows, "row")));
+}
+
+}  // namespace
+
+std::string gain_text(const Gain& gain) {
+  if (!std::isfinite(gain.value)) return "";
+  const char* const tone = !gain.beyond_noise() ? "noise" : gain.value > 0 ? "better" : "worse";
+  const std::string interval =
+      std::isnan(gain.low)
+          ? "too few rows"
+          : fmt::format("{}&nbsp;to {}", percent_text(gain.low), percent_text(gain.high));
+  return fmt::format("<span class='{}'>{}</span><small class='interval'>{}</small>", tone,
+                     signed_percent_text(gain.value), interval);
+}
+
+std::string comparison_section(const Report& report) {
+  const auto& models = report.models;
+  if (models.empty()) return "";
+  const bool timed = std::ranges::any_of(models, [](auto& m) { return m.seconds.has_value(); });
+  const bool repeated = std::ranges::any_of(models, [](auto& m) { return m.repeats.size() > 1; });
+  const auto rows = all_rows(report.actual.size());
+
+  std::string body, notes;
+  for (const ReportedModel& model : models) {
+    const ErrorSums errors = error_sums(report.actual, model.predicted, rows);
+    const Gains gains = &model == &models.front() ? Gains{}
+                                                  : paired_gains(report.actual, models[0].predicted,
+                                                                 model.predicted, rows);
+    body +=
+        fmt::format("<tr><th>{}</th><td>{}{}</td><td>{}{}</td><td>{}{}</td>", escaped(model.name),
+                    number_text(errors.mae()), gain_text(gains.mae), percent_text(errors.mape()),
+                    gain_text(gains.mape), number_text(errors.rmse()), gain_text(gains.rmse));
+    if (timed) body += "<td>" + seconds_text(model.seconds.value_or(NAN)) + "</td>";
+    if (repeated) body += "<td>" + repeats_text(model.repeats) + "</td>";
+    body += "</tr>\n";
+    notes += left_out_note(model, rows.size() - static_cast<std::size_t>(errors.rows));
+  }
+
+  std::string header = "<th>Model</th><th>MAE</th><th>MAPE</th><th>RMSE</th>";
+  std::string key = fmt::format("On {}.", count_text(rows.size(), "row"));
+  if (models.size() > 1) {
+    key += fmt::format(
+        " Under each error is the gain, the share of the error of {} that the model removes, and "
+        "its 95% interval by a paired bootstrap over rows. A grey gain is within noise.",
+        escaped(models[0].name));
+  }
+  if (timed) header += "<th>CPU time</th>";
+  if (repeated) {
+    header += "<th>MAE over seeds</th>";
+    key += " Over seeds: the mean ± the standard deviation.";
+  }
+  if (const auto zeros = std::ranges::count(report.actual, 0.0)) {
+    key += fmt::format(" MAPE leaves out {} with a target of zero.", count_text(zeros, "row"));
+  }
+  return section(models.size() > 1 ? "Comparison" : "Error",
+                 table(header, body) + note(key) + notes);
+}
+
+}  // namespace architope::report_detail

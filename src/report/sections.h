@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "report/page.h"
+#include "report/statistics.h"
+
+namespace architope::report_detail {
+
+struct ScoredModel {
+  const ReportedModel* model;
+  ErrorSums errors;
+};
+
+/// The models that predict any row, from the lowest MAE up.
+using Ranking = std::span<const ScoredModel>;
+
+// Each gives HTML, which is empty if there is nothing to show.
+std::string verdict(const Report& report, Ranking ranking);
+std::string comparison_section(const Report& report);
+std::string parts_section(const Report& report, Ranking ranking);
+std::string map_section(const Report& report);
+std::string predictions_section(const Report& report, Ranking ranking);
+std::string residuals_section(const Report& report, Ranking ranking);
+std::string search_section(const Report& report);
+
+/// A gain over its interval, coloured only if it is beyond noise.
+std::string gain_text(const Gain& gain);
+
+}  // namespace architope::report_detail

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace architope::report_detail {
+
+using Rows = std::span<const std::size_t>;
+std::vector<std::size_t> all_rows(std::size_t count);
+
+/// Sums of errors, which add over disjoint rows. A mean of no rows is NaN.
+struct ErrorSums {
+  double rows = 0, absolute = 0, squared = 0;
+  double nonzero_rows = 0, relative = 0;  ///< A zero target has no relative error.
+
+  ErrorSums& operator+=(const ErrorSums& other);
+  double mae() const { return absolute / rows; }
+  double mape() const { return relative / nonzero_rows; }
+  double rmse() const { return std::sqrt(squared / rows); }
+};
+
+/// Leaves out rows where either value is not finite.
+ErrorSums error_sums(std::span<const double> actual, std::span<const double> predicted, Rows rows);
+
+/// The share of the baseline's error that a model removes, and its 95% interval.
+struct Gain {
+  double value = NAN;
+  double low = NAN, high = NAN;  ///< NaN if the rows are too few to tell.
+
+  bool beyond_noise() const { return low > 0 || high < 0; }
+};
+
+struct Gains {
+  Gain mae, mape, rmse;
+};
+
+double relative_gain(double baseline_error, double error);
+
+/// A seeded bootstrap that draws the same rows for both models, from those that both predict.
+Gains paired_gains(std::span<const double> actual, std::span<const double> baseline,
+                   std::span<const double> predicted, Rows rows);
+
+struct Spread {
+  double mean, deviation;
+};
+Spread spread_of(std::span<const double> values);
+
+/// Whether `lower` is below `higher`, seed for seed, by a paired t-test at 95%.
+bool lower_across_seeds(std::span<const double> lower, std::span<const double> higher);
+
+}  // namespace architope::report_detail
