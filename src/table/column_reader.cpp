@@ -1,0 +1,103 @@
+#include "table/column_reader.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <utility>
+
+#include "table/cells.h"
+
+namespace architope::table_detail {
+
+ColumnReader::ColumnReader(const FileContext& context, const Request& request)
+    : context_(&context), request_(&request) {}
+
+void ColumnReader::read(Cells& cells, std::span<const std::int64_t> lines) {
+  const ColumnText column{*context_, *request_, cells.text, lines};
+  if (cells.kind != ColumnKind::text) {
+    spelling_ = {.kind = cells.kind};
+    for (std::size_t row = 0; row < lines.size(); ++row) add_value(cells.values[row], column, row);
+    return;
+  }
+  for (std::size_t row = 0; row < lines.size(); ++row) {
+    if (cells.text[row].size() > kMaxCellBytes) {
+      column.refuse(row, fmt::format("is longer than the limit of {} MiB. Look for an unclosed "
+                                     "quote, or leave the column out with --drop.",
+                                     kMaxCellBytes >> 20));
+    }
+    if (!request_->verbatim) cells.text[row] = trim(cells.text[row]);
+  }
+  if (!spelling_ || !spelling_->settled) {
+    auto chosen = choose_spelling(column, request_->kind);
+    // Under the kind of the earlier blocks, a conflict is reported as the stray cell that it is.
+    if (spelling_ && chosen.kind != spelling_->kind) {
+      chosen = choose_spelling(column, spelling_->kind);
+      if (chosen.kind == ColumnKind::number && !chosen.settled) {
+        throw DataError(column.place(0) +
+                        ": codes such as 007 follow numbers. Pass --categorical.");
+      }
+    }
+    spelling_ = std::move(chosen);
+  }
+  spelling_->kind == ColumnKind::text ? add_labels(column) : add_parsed(column);
+}
+
+void ColumnReader::add_labels(const ColumnText& column) {
+  for (const auto cell : column.cells) {
+    if (const auto found = codes_.find(cell); found != codes_.end()) {
+      values_.push_back(found->second);
+    } else if (request_->verbatim ? cell.empty() : context_->missing.label(cell)) {
+      values_.push_back(kMissing);
+    } else {
+      values_.push_back(labels_.size());
+      codes_.emplace(labels_.emplace_back(cell), values_.back());
+    }
+  }
+}
+
+void ColumnReader::add_parsed(const ColumnText& column) {
+  const auto& missing = context_->missing;
+  const bool numbers = spelling_->kind == ColumnKind::number;
+  for (std::size_t row = 0; row < column.cells.size(); ++row) {
+    const auto cell = column.cells[row];
+    // A date may be named by --missing, and a number is matched by its value.
+    const auto value = !numbers && missing.value(cell) ? std::nullopt : spelling_->parse(cell);
+    if (!value && !missing.value(cell) && !(request_->lenient && numbers)) {
+      column.refuse(row,
+                    fmt::format("is not {} as the earlier rows write it. Correct the cell, or "
+                                "pass {} or --missing.",
+                                noun(spelling_->kind), numbers ? "--decimal" : "--date-format"));
+    }
+    add_value(value.value_or(kMissing), column, row);
+  }
+}
+
+void ColumnReader::add_value(double value, const ColumnText& column, std::size_t row) {
+  if (spelling_->kind == ColumnKind::number && context_->missing.code(value)) value = kMissing;
+  if (std::isinf(value)) {
+    throw DataError(
+        fmt::format("{}: the value is infinite. Correct the cell, or pass --missing={}.",
+                    column.place(row), value));
+  }
+  values_.push_back(value);
+}
+
+Column ColumnReader::take() {
+  Column column{request_->known.value_or(
+      ColumnFormat{request_->name, request_->kind.value_or(ColumnKind::number)})};
+  if (context_->decimal_mark) column.decimal_mark = context_->decimal_mark;
+  if (spelling_) column.kind = spelling_->kind;
+  if (spelling_ && spelling_->settled) {
+    column.date_format = spelling_->date_format;
+    column.decimal_mark = spelling_->decimal_mark;
+    const auto warning = std::exchange(spelling_->warning, {});
+    if (!warning.empty() && context_->options.warn) context_->options.warn(warning);
+  }
+  column.values = std::exchange(values_, {});
+  codes_.clear();
+  column.labels.assign(std::move_iterator(labels_.begin()), std::move_iterator(labels_.end()));
+  labels_.clear();
+  return column;
+}
+
+}  // namespace architope::table_detail

@@ -1,0 +1,177 @@
+#include <arrow/array.h>
+#include <arrow/compute/cast.h>
+#include <arrow/ipc/reader.h>
+#include <arrow/record_batch.h>
+#include <fmt/format.h>
+#include <parquet/arrow/reader.h>
+
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+#include "table/cells.h"
+#include "table/input.h"
+#include "table/source.h"
+
+namespace architope::table_detail {
+namespace {
+
+using Batch = std::shared_ptr<arrow::RecordBatch>;
+
+ColumnKind kind_of(arrow::Type::type type) {
+  if (arrow::is_numeric(type) || arrow::is_decimal(type)) return ColumnKind::number;
+  if (arrow::is_time(type)) return ColumnKind::time;
+  return arrow::is_date(type) || type == arrow::Type::TIMESTAMP ? ColumnKind::date
+                                                                : ColumnKind::text;
+}
+
+// A date or a time as seconds; any other number as it is.
+arrow::Result<std::vector<double>> to_values(std::shared_ptr<arrow::Array> array) {
+  const auto type = array->type();
+  double ticks = 1, seconds = type->id() == arrow::Type::DATE32 ? 86400 : 1;
+  if (type->id() == arrow::Type::DATE64) ticks = 1000;
+  if (type->id() == arrow::Type::TIMESTAMP) {
+    ticks = std::pow(1000, +static_cast<const arrow::TimestampType&>(*type).unit());
+  } else if (arrow::is_time(type->id())) {
+    ticks = std::pow(1000, +static_cast<const arrow::TimeType&>(*type).unit());
+  }
+  std::vector<double> values(array->length(), kMissing);
+  const bool temporal = kind_of(type->id()) != ColumnKind::number;
+  if (temporal) {
+    ARROW_ASSIGN_OR_RAISE(array,
+                          array->View(type->bit_width() == 32 ? arrow::int32() : arrow::int64()));
+  }
+  ARROW_ASSIGN_OR_RAISE(array,
+                        arrow::compute::Cast(*array, temporal ? arrow::int64() : arrow::float64(),
+                                             arrow::compute::CastOptions::Unsafe()));
+  const auto per_second = static_cast<std::int64_t>(ticks);
+  for (std::int64_t i = 0; i < array->length(); ++i) {
+    if (array->IsNull(i)) continue;
+    if (temporal) {
+      // Nanoseconds since 1970 do not fit a double, so whole seconds are split off first.
+      const auto [whole, part] = std::div(array->data()->GetValues<std::int64_t>(1)[i], per_second);
+      values[i] = whole * seconds + part / ticks;
+    } else {
+      values[i] = array->data()->GetValues<double>(1)[i];
+    }
+  }
+  return values;
+}
+
+// Values where the type is the kind asked for. Otherwise text, to be read as that of a CSV file is.
+arrow::Result<Cells> to_cells(std::shared_ptr<arrow::Array> array, const Request& request,
+                              Block& block) {
+  if (array->type_id() == arrow::Type::DICTIONARY) {
+    const auto type = static_cast<const arrow::DictionaryType&>(*array->type()).value_type();
+    ARROW_ASSIGN_OR_RAISE(array, arrow::compute::Cast(*array, type));
+  }
+  Cells cells;
+  const auto kind = kind_of(array->type_id());
+  if (kind != ColumnKind::text && kind == request.kind.value_or(kind)) {
+    cells.kind = kind;
+    ARROW_ASSIGN_OR_RAISE(cells.values, to_values(array));
+    return cells;
+  }
+  ARROW_ASSIGN_OR_RAISE(array, arrow::compute::Cast(*array, arrow::large_utf8()));
+  block.owners.push_back(array);
+  for (const auto cell : static_cast<const arrow::LargeStringArray&>(*array)) {
+    cells.text.push_back(cell.value_or(""));
+  }
+  return cells;
+}
+
+class ColumnarSource : public BlockSource {
+ public:
+  ColumnarSource(std::string file, const arrow::Schema& schema,
+                 std::function<arrow::Result<Batch>()> read)
+      : file_(std::move(file)), read_(std::move(read)) {
+    for (const auto& field : schema.fields()) {
+      const bool pandas_index = field->name().starts_with("__index_level_");
+      names.emplace_back(pandas_index ? "" : trim(field->name()));
+    }
+  }
+
+  std::optional<Block> next(std::span<const Request> requests) override {
+    while (!batch_ || batch_->num_rows() == 0) {
+      batch_ = checked(read_(), file_);
+      if (!batch_ || names.empty()) return std::nullopt;
+      check(batch_->ValidateFull(), file_);
+    }
+    const auto rows = batch_->Slice(0, block_rows(names.size()));
+    batch_ = batch_->Slice(rows->num_rows());
+    Block block;
+    block.lines.resize(rows->num_rows());
+    std::iota(block.lines.begin(), block.lines.end(), rows_read_ + 1);
+    rows_read_ += rows->num_rows();
+    for (const auto& request : requests) {
+      const auto array = rows->column(request.index);
+      auto cells = to_cells(array, request, block);
+      if (!cells.ok()) {
+        throw DataError(fmt::format(
+            "{}, column {}: {} is not numbers, text or dates. Leave it out with --drop.", file_,
+            quote(request.name), array->type()->ToString()));
+      }
+      block.columns.push_back(cells.MoveValueUnsafe());
+    }
+    return block;
+  }
+
+ private:
+  std::string file_;
+  std::function<arrow::Result<Batch>()> read_;  // Null at the end.
+  Batch batch_;
+  std::int64_t rows_read_ = 0;
+};
+
+// Parquet reports some faults by status and others by exception.
+template <typename Action>
+auto without_exceptions(const Action& action) -> decltype(action()) {
+  try {
+    return action();
+  } catch (const std::exception& error) {
+    return arrow::Status::Invalid(error.what());
+  }
+}
+
+std::unique_ptr<BlockSource> open_parquet(Input& input) {
+  const auto& file = input.name();
+  parquet::ReaderProperties bytes;
+  bytes.enable_buffered_stream();
+  parquet::ArrowReaderProperties rows;
+  rows.set_pre_buffer(false);  // It would hold the whole file.
+  parquet::arrow::FileReaderBuilder builder;
+  check(builder.Open(input.random_access(), bytes), file);
+  rows.set_batch_size(block_rows(builder.raw_reader()->metadata()->num_columns()));
+  const std::shared_ptr reader =
+      checked(without_exceptions([&] { return builder.properties(rows)->Build(); }), file);
+  const std::shared_ptr batches =
+      checked(without_exceptions([&] { return reader->GetRecordBatchReader(); }), file);
+  return std::make_unique<ColumnarSource>(file, *batches->schema(), [reader, batches] {
+    return without_exceptions([&] { return batches->Next(); });
+  });
+}
+
+}  // namespace
+
+std::unique_ptr<BlockSource> open_columnar(const std::shared_ptr<Input>& input) {
+  const auto& file = input->name();
+  arrow::ipc::IpcReadOptions serial;
+  serial.use_threads = false;
+  // A CSV file may begin with a column named PAR1; in Parquet a page header follows.
+  if (input->starts_with("PAR1\x15") || file.ends_with(".parquet")) return open_parquet(*input);
+  if (input->starts_with({"ARROW1\0", 7})) {
+    const auto reader =
+        checked(arrow::ipc::RecordBatchFileReader::Open(input->random_access(), serial), file);
+    return std::make_unique<ColumnarSource>(file, *reader->schema(), [reader, at = 0]() mutable {
+      return at < reader->num_record_batches() ? reader->ReadRecordBatch(at++) : Batch();
+    });
+  }
+  if (input->starts_with("\xFF\xFF\xFF\xFF")) {
+    const auto reader = checked(arrow::ipc::RecordBatchStreamReader::Open(input, serial), file);
+    return std::make_unique<ColumnarSource>(file, *reader->schema(),
+                                            [reader] { return reader->Next(); });
+  }
+  return nullptr;
+}
+
+}  // namespace architope::table_detail

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace architope::table_detail {
+
+/// Unix seconds. After `format`, in strptime notation, the cell may hold a time and a zone offset.
+std::optional<double> parse_date(std::string_view cell, const std::string& format);
+
+/// Seconds after midnight, from hh:mm[:ss[.fff]] [AM|PM].
+std::optional<double> parse_time(std::string_view cell);
+
+/// hh:mm:ss, with microseconds if there are any.
+std::string format_time(double seconds);
+
+/// The formats that are tried without being asked for.
+std::span<const std::string> usual_date_formats();
+
+}  // namespace architope::table_detail

@@ -1,0 +1,167 @@
+#include <arrow/csv/parser.h>
+#include <fmt/format.h>
+#include <tbb/parallel_for.h>
+
+#include <map>
+
+#include "table/cells.h"
+#include "table/header.h"
+#include "table/selection.h"
+#include "table/source.h"
+#include "table/text_buffer.h"
+
+namespace architope::table_detail {
+namespace {
+
+// Rows as Arrow parsed them, but for those of another width than the header, which it sets aside.
+struct ParsedRows {
+  std::optional<arrow::csv::BlockParser> parser;
+  std::map<std::int64_t, std::string> uneven;  // By place among all the rows.
+  std::vector<char> filled;                    // For each of the parser's rows.
+  std::multimap<std::size_t, Row> repaired;    // By the parser's row that they precede.
+
+  template <typename Visitor>
+  void visit(int column, const Visitor& visitor) const {
+    std::size_t row = 0;
+    std::ignore = parser->VisitColumn(column, [&](const auto* data, std::size_t size, bool quoted) {
+      visitor(row++, std::string_view(reinterpret_cast<const char*>(data), size), quoted);
+      return arrow::Status::OK();
+    });
+  }
+
+  [[nodiscard]] Cells cells(std::size_t column) const {
+    Cells out;
+    out.text.reserve(filled.size() + repaired.size());
+    auto extra = repaired.begin();
+    const auto add_repaired = [&](std::size_t row) {
+      for (; extra != repaired.end() && extra->first == row; ++extra) {
+        const auto& cells = extra->second.cells;
+        out.text.push_back(column < cells.size() ? cells[column] : std::string_view());
+      }
+    };
+    visit(column, [&](std::size_t row, std::string_view cell, bool quoted) {
+      add_repaired(row);
+      if (filled[row]) out.text.push_back(quoted ? cell : without_late_quotes(cell));
+    });
+    add_repaired(filled.size());
+    return out;
+  }
+};
+
+// `a, "b, c"` as `a,"b, c"`, which is how Arrow knows a quoted cell.
+std::string close_up_quotes(std::string_view row, char separator) {
+  std::string closed;
+  for (const char c : row) {
+    const auto last = c == '"' ? closed.find_last_not_of(' ') : closed.npos;
+    if (last != closed.npos && closed[last] == separator) closed.resize(last + 1);
+    closed += c;
+  }
+  return closed;
+}
+
+class DelimitedSource : public BlockSource {
+ public:
+  DelimitedSource(const std::shared_ptr<Input>& input, const ReadOptions& options)
+      : text_(input, options.encoding) {
+    const auto lines = text_.lines();
+    auto header = find_header(lines, names_asked_for(options));
+    if (!header && lines.find('"') != lines.npos) text_.refuse_row();
+    if (!header) throw DataError(fmt::format("{} is empty: it has no header row.", text_.file()));
+    header_ = std::move(*header);
+    separator = header_.separator;
+    for (const auto& cell : header_.row.cells) names.emplace_back(trim(cell));
+    text_.skip(header_.row.end);
+  }
+
+  std::optional<Block> next(std::span<const Request> requests) override {
+    for (auto text = text_.lines(); !text.empty(); text = text_.lines()) {
+      const auto rows = std::make_shared<ParsedRows>();
+      text = text.substr(0, parse(text, *rows));
+      Block block{std::vector<Cells>(requests.size()), place_rows(text, *rows), {rows}};
+      text_.skip(text.size());
+      if (block.lines.empty()) continue;
+      tbb::parallel_for(std::size_t{0}, requests.size(),
+                        [&](std::size_t i) { block.columns[i] = rows->cells(requests[i].index); });
+      return block;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::size_t parse(std::string_view text, ParsedRows& rows) const {
+    const int limit = block_rows(names.size());
+    auto syntax = csv_syntax(separator);
+    syntax.invalid_row_handler = [&rows](const arrow::csv::InvalidRow& row) {
+      rows.uneven.emplace(row.number, row.text);
+      return arrow::csv::InvalidRowResult::Skip;
+    };
+    rows.parser.emplace(syntax, static_cast<int>(names.size()), 0, limit);
+    std::uint32_t size = 0;
+    check(rows.parser->Parse(text, &size), text_.file());
+    if (size == 0) text_.refuse_row();
+    return size;
+  }
+
+  // Sorts out blank and uneven rows, and gives the line of each row that stays.
+  std::vector<std::int64_t> place_rows(std::string_view text, ParsedRows& rows) const {
+    const std::size_t count = rows.parser->num_rows();
+    const bool has_quotes = text.find('"') != text.npos;
+    std::vector<std::int64_t> heights(count, 1), lines;
+    rows.filled.resize(count);
+    for (std::size_t column = 0; column < names.size(); ++column) {
+      if (!has_quotes && std::ranges::find(rows.filled, 0) == rows.filled.end()) break;
+      rows.visit(column, [&](std::size_t row, std::string_view cell, bool quoted) {
+        // In a table of one column, "" is the only way to write an empty cell.
+        if (!rows.filled[row])
+          rows.filled[row] = !trim(cell).empty() || (quoted && names.size() == 1);
+        if (quoted) heights[row] += count_line_ends(cell);
+      });
+    }
+    auto line = text_.line();
+    auto uneven = rows.uneven.begin();
+    for (std::size_t row = 0, place = 0; row < count || uneven != rows.uneven.end(); ++place) {
+      if (uneven != rows.uneven.end() && (uneven->first == place || row == count)) {
+        if (auto repaired = repair(uneven->second, line)) {
+          rows.repaired.emplace(row, std::move(*repaired));
+          lines.push_back(line);
+        }
+        line += 1 + count_line_ends((uneven++)->second);
+      } else {
+        if (rows.filled[row]) lines.push_back(line);
+        line += heights[row++];
+      }
+    }
+    return lines;
+  }
+
+  // Nothing for a blank row. Spare separators pass only if the first row has as many: one long row
+  // among others more likely holds an unquoted separator, which shifts its cells.
+  [[nodiscard]] std::optional<Row> repair(std::string_view text, std::int64_t line) const {
+    auto row = split_row(close_up_quotes(text, separator) + '\n', separator);
+    if (!row) row = split_row(std::string(text) + '\n', separator);
+    if (!row || row->used() == 0) return std::nullopt;
+    const auto width = row->cells.size();
+    if (row->fits(header_.row) && width <= std::max(names.size(), header_.data_width)) return row;
+    throw DataError(
+        fmt::format("{}, line {}: {} has {} cell{}, but the header has {}. {}", text_.file(), line,
+                    quote(text), width, width == 1 ? "" : "s", names.size(),
+                    width > names.size() ? "Put quotes around cells that hold the separator."
+                                         : "Complete the row, or remove it."));
+  }
+
+  TextBuffer text_;
+  Header header_;
+};
+
+}  // namespace
+
+std::unique_ptr<BlockSource> open_delimited(const std::shared_ptr<Input>& input,
+                                            const ReadOptions& options) {
+  if (input->starts_with("PK\3\4") || input->starts_with("\xD0\xCF\x11\xE0")) {
+    throw DataError(
+        fmt::format("{} is a workbook or a zip archive. Save the table as CSV.", input->name()));
+  }
+  return std::make_unique<DelimitedSource>(input, options);
+}
+
+}  // namespace architope::table_detail

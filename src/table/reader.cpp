@@ -1,0 +1,194 @@
+#include <fmt/format.h>
+#include <tbb/parallel_for.h>
+
+#include <exception>
+#include <set>
+
+#include "architope/table.h"
+#include "table/cells.h"
+#include "table/column_reader.h"
+#include "table/input.h"
+#include "table/selection.h"
+
+namespace architope {
+namespace table_detail {
+
+// An open file, and a reader for each column that is wanted from it.
+class TableReader {
+ public:
+  TableReader(std::shared_ptr<Input> input, const ReadOptions& options)
+      : input_(std::move(input)), context_{.file = input_->name(), .options = options} {
+    if (!options.decimal.empty() && options.decimal != "." && options.decimal != ",") {
+      throw UsageError(fmt::format(R"(--decimal is "." or ",", not {}.)", quote(options.decimal)));
+    }
+    if (!options.date_format.empty() && options.date_format.find('%') == std::string::npos) {
+      throw UsageError(
+          fmt::format("--date-format is in strptime notation, such as %d/%m/%Y, not {}.",
+                      quote(options.date_format)));
+    }
+    open();
+    context_.separator = source_->separator;
+    requests_ = select_columns(source_->names, options, context_.file);
+    for (const auto& request : requests_) readers_.emplace_back(context_, request);
+    errors_.resize(requests_.size());
+  }
+
+  // False at the end. A column that cannot be read is set aside, with its error.
+  bool read_block() {
+    auto block = source_->next(requests_);
+    if (!block) return false;
+    if (!std::exchange(started_, true)) context_.decimal_mark = agreed_decimal_mark(*block);
+    tbb::parallel_for(std::size_t{0}, requests_.size(), [&](std::size_t i) {
+      try {
+        if (!errors_[i]) readers_[i].read(block->columns[i], block->lines);
+      } catch (const DataError&) {
+        errors_[i] = std::current_exception();
+      }
+    });
+    return true;
+  }
+
+  // Judges each column that was set aside by all its cells at once, as its first block may have
+  // misled. Only these columns are ever held as text.
+  void reread_failed_columns() {
+    std::vector<std::size_t> failed;
+    std::vector<Request> requests;
+    for (std::size_t i = 0; i < errors_.size(); ++i) {
+      if (!std::exchange(errors_[i], nullptr)) continue;
+      failed.push_back(i);
+      requests.push_back(requests_[i]);
+      readers_[i] = ColumnReader(context_, requests_[i]);
+    }
+    if (failed.empty()) return;
+    input_->rewind();
+    open();
+    Block whole{std::vector<Cells>(failed.size())};
+    while (const auto block = source_->next(requests)) append(*block, whole);
+    for (std::size_t k = 0; k < failed.size(); ++k) {
+      readers_[failed[k]].read(whole.columns[k], whole.lines);
+    }
+  }
+
+  // What was read since the last call.
+  Table take() {
+    for (const auto& error : errors_) {
+      if (error) std::rethrow_exception(error);
+    }
+    Table table{context_.file};
+    for (std::size_t i = 0; i < requests_.size(); ++i) {
+      auto column = readers_[i].take();
+      if (!column.name.empty()) {
+        (requests_[i].verbatim ? table.kept : table.columns).push_back(std::move(column));
+      } else if (std::ranges::any_of(column.labels,
+                                     [](auto& cell) { return !trim(cell).empty(); }) &&
+                 reported_.insert(i).second && context_.options.warn) {
+        context_.options.warn(fmt::format("{}: column {} has no name, and is left out.",
+                                          context_.file, requests_[i].index + 1));
+      }
+    }
+    return table;
+  }
+
+ private:
+  void open() {
+    source_ = open_columnar(input_);
+    if (!source_) source_ = open_delimited(input_, context_.options);
+    if (source_->names.size() > kMaxColumns) {
+      throw DataError(fmt::format("{} has {} columns, and the limit is {}.", context_.file,
+                                  with_commas(source_->names.size()), with_commas(kMaxColumns)));
+    }
+  }
+
+  [[nodiscard]] char agreed_decimal_mark(const Block& block) const {
+    std::set<char> proven, known;
+    for (std::size_t i = 0; i < requests_.size(); ++i) {
+      const auto& request = requests_[i];
+      if (request.kind.value_or(ColumnKind::number) != ColumnKind::number) continue;
+      if (request.known) known.insert(request.known->decimal_mark);
+      const auto& text = block.columns[i].text;
+      std::vector<std::string_view> cells(std::min<std::size_t>(text.size(), 1000));
+      std::transform(text.begin(), text.begin() + cells.size(), cells.begin(), trim);
+      if (const char mark = proven_decimal_mark({context_, request, cells})) proven.insert(mark);
+    }
+    // If the model's own file mixed the marks, one column says nothing about another.
+    return proven.size() == 1 && known.size() < 2 ? *proven.begin() : 0;
+  }
+
+  // Copies the text, so as not to hold that of the block's other columns.
+  static void append(const Block& block, Block& whole) {
+    whole.lines.insert(whole.lines.end(), block.lines.begin(), block.lines.end());
+    for (std::size_t i = 0; i < block.columns.size(); ++i) {
+      const auto& from = block.columns[i];
+      auto& to = whole.columns[i];
+      to.kind = from.kind;
+      to.values.insert(to.values.end(), from.values.begin(), from.values.end());
+      const auto copy = std::make_shared<std::string>();
+      for (const auto cell : from.text) *copy += cell;
+      for (std::string_view rest = *copy; const auto cell : from.text) {
+        to.text.push_back(rest.substr(0, cell.size()));
+        rest.remove_prefix(cell.size());
+      }
+      whole.owners.push_back(copy);
+    }
+  }
+
+  std::shared_ptr<Input> input_;
+  FileContext context_;
+  std::unique_ptr<BlockSource> source_;
+  std::vector<Request> requests_;
+  std::vector<ColumnReader> readers_;
+  std::vector<std::exception_ptr> errors_;
+  std::set<std::size_t> reported_;
+  bool started_ = false;
+};
+
+namespace {
+
+void report_suspected_codes(const Table& table, const ReadOptions& options) {
+  std::set<const Column*> targets;
+  for (const auto& name : options.targets) targets.insert(table.find(name));
+  for (const auto& column : table.columns) {
+    if (column.kind != ColumnKind::number) continue;
+    const auto code = suspect_code(column.values, options.genuine);
+    if (!code) continue;
+    const auto message = fmt::format(
+        "{0}, column {1}: {2} occurs {3} times, far from every other value. Pass --missing={2} if "
+        "it stands for a missing value, or --genuine={2} if it does not.",
+        table.source, quote(column.name), code->value, with_commas(code->count));
+    if (targets.contains(&column)) throw DataError(message);
+    if (options.warn) options.warn(message);
+  }
+}
+
+}  // namespace
+}  // namespace table_detail
+
+Table read_table(const std::filesystem::path& path, const ReadOptions& options) {
+  const auto input = std::make_shared<table_detail::Input>(path);
+  input->rewind();  // So that a pipe, too, can be read twice.
+  table_detail::TableReader reader(input, options);
+  while (reader.read_block()) {
+  }
+  reader.reread_failed_columns();
+  auto table = reader.take();
+  if (options.known.empty()) table_detail::report_suspected_codes(table, options);
+  return table;
+}
+
+struct TableStream::Source {
+  table_detail::TableReader reader;
+  bool first = true;
+};
+
+TableStream::TableStream(const std::filesystem::path& path, const ReadOptions& options)
+    : source_(new Source{{std::make_shared<table_detail::Input>(path), options}}) {}
+
+TableStream::~TableStream() = default;
+
+std::optional<Table> TableStream::next() {
+  const bool first = std::exchange(source_->first, false);
+  if (!source_->reader.read_block() && !first) return std::nullopt;
+  return source_->reader.take();
+}
+
+}  // namespace architope

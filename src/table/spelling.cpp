@@ -1,0 +1,215 @@
+#include "table/spelling.h"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "table/cells.h"
+#include "table/dates.h"
+#include "table/numbers.h"
+
+namespace architope::table_detail {
+namespace {
+
+using Rows = std::vector<std::size_t>;
+
+// The spellings that read the most cells of a column.
+struct Readings {
+  std::vector<Spelling> best;
+  std::size_t count = 0;
+
+  void offer(const Spelling& spelling, const ColumnText& column, const Rows& rows) {
+    const std::size_t read = std::ranges::count_if(
+        rows, [&](auto row) { return spelling.parse(column.cells[row]).has_value(); });
+    if (read > count) best.clear();
+    if (read >= count) best.push_back(spelling);
+    count = std::max(count, read);
+  }
+};
+
+Rows rows_present(const ColumnText& column) {
+  Rows rows;
+  for (std::size_t row = 0; row < column.cells.size(); ++row) {
+    if (!column.context.missing.value(column.cells[row])) rows.push_back(row);
+  }
+  return rows;
+}
+
+// Enough rows, from all over the column, to see which spellings are worth counting.
+Rows spread_sample(const Rows& rows) {
+  Rows sample;
+  for (std::size_t i = 0; i < rows.size(); i += rows.size() / 64 + 1) sample.push_back(rows[i]);
+  return sample;
+}
+
+Readings read_as_numbers(const ColumnText& column, const Rows& rows) {
+  Readings readings;
+  const auto& asked = column.context.options.decimal;
+  for (const char mark : asked.empty() ? std::string_view(".,") : asked) {
+    std::map<std::string_view, int> units{{"", 0}};
+    for (const auto row : spread_sample(rows)) {
+      const auto number = parse_number(column.cells[row], mark);
+      if (number) units[number->unit] += number->value != 0 || !number->unit.empty();
+    }
+    const auto unit = std::ranges::max_element(units, {}, [](auto& entry) { return entry.second; });
+    readings.offer({.decimal_mark = mark, .unit = unit->first}, column, rows);
+  }
+  return readings;
+}
+
+Readings read_as_dates(const ColumnText& column, const Rows& rows, bool surely_dates) {
+  Readings readings;
+  const auto sample = spread_sample(rows);
+  const auto offer = [&](const std::string& format) {
+    if (std::ranges::any_of(
+            sample, [&](auto row) { return parse_date(column.cells[row], format).has_value(); })) {
+      readings.offer({.kind = ColumnKind::date, .date_format = format}, column, rows);
+    }
+  };
+  if (const auto& asked = column.context.options.date_format; !asked.empty()) offer(asked);
+  if (readings.count > 0) return readings;
+  if (const auto& known = column.request.known; known && !known->date_format.empty()) {
+    offer(known->date_format);
+    if (readings.count == rows.size()) return readings;
+  }
+  for (const auto& format : usual_date_formats()) offer(format);
+  if (surely_dates) offer("%Y%m%d");
+  return readings;
+}
+
+Readings read_as(ColumnKind kind, const ColumnText& column, const Rows& rows, bool surely) {
+  if (kind == ColumnKind::number) return read_as_numbers(column, rows);
+  if (kind == ColumnKind::date) return read_as_dates(column, rows, surely);
+  Readings readings;
+  readings.offer({.kind = kind}, column, rows);
+  return readings;
+}
+
+// Whole numbers of which some have leading zeros: postcodes and the like.
+bool are_codes(const ColumnText& column, const Rows& rows) {
+  bool padded = false;
+  for (const auto row : rows) {
+    const auto cell = column.cells[row];
+    const bool digits = std::ranges::all_of(cell, is_digit);
+    if (!digits && (parse_number(cell, '.') || parse_number(cell, ','))) return false;
+    padded = padded || (digits && cell.size() > 1 && cell[0] == '0');
+  }
+  return padded;
+}
+
+// The mark to assume for `cell`, which is like 1.234 or 1,234; 0 if there is no good ground.
+char assumed_decimal_mark(const ColumnText& column, std::string_view cell) {
+  const auto& context = column.context;
+  if (context.decimal_mark) return context.decimal_mark;
+  const bool point = cell.find('.') != cell.npos;
+  if (const auto& known = column.request.known) {
+    // A model of decimal commas may well be given a program's plain CSV.
+    const bool doubtful = known->decimal_mark == ',' && point && context.separator != ';';
+    return doubtful ? 0 : known->decimal_mark;
+  }
+  return context.separator == ',' || (point && context.separator != ';') ? '.' : 0;
+}
+
+// One of several spellings that read equally many cells.
+Spelling break_tie(const ColumnText& column, const Rows& rows, std::span<const Spelling> tied) {
+  const auto differs = std::ranges::find_if(rows, [&](auto row) {
+    return std::ranges::any_of(tied.subspan(1), [&](const Spelling& other) {
+      return other.parse(column.cells[row]) != tied[0].parse(column.cells[row]);
+    });
+  });
+  if (differs == rows.end()) {
+    auto either = tied[0];
+    either.settled = false;
+    return either;
+  }
+  if (tied[0].kind == ColumnKind::date) {
+    column.refuse(*differs,
+                  fmt::format("can be read as {0} or {1}, and no other cell says which. Pass "
+                              "--date-format {0} or --date-format {1}.",
+                              tied[0].date_format, tied[1].date_format));
+  }
+  const char mark = assumed_decimal_mark(column, column.cells[*differs]);
+  if (mark) return tied[mark == ','];
+  column.refuse(*differs,
+                "may have a decimal mark or a thousands separator, and no other cell says which. "
+                "Pass --decimal . or --decimal , to name the decimal mark.");
+}
+
+// Accepts `readings`, unless some cell does not follow them.
+Spelling accept(const ColumnText& column, const Rows& rows, const Readings& readings,
+                ColumnKind kind) {
+  const auto& request = column.request;
+  if (readings.count == rows.size() || (request.lenient && kind == ColumnKind::number)) {
+    return readings.best.size() == 1 ? readings.best[0] : break_tie(column, rows, readings.best);
+  }
+  const auto stray = *std::ranges::find_if(rows, [&](auto row) {
+    return readings.best.empty() || !readings.best[0].parse(column.cells[row]);
+  });
+  auto problem = fmt::format("is not {}", noun(kind));
+  if (readings.count > 0) {
+    if (kind == ColumnKind::date) problem += " of the form " + readings.best[0].date_format;
+    problem += fmt::format(", though {} other {}", with_commas(readings.count),
+                           readings.count == 1 ? "cell is" : "cells are");
+  }
+  problem += ". Correct the cell, or ";
+  if (!request.kind) problem += fmt::format("pass --categorical {}, or ", quote(request.name));
+  if (kind == ColumnKind::date) problem += "pass --date-format, or ";
+  column.refuse(stray, problem + "name it with --missing.");
+}
+
+}  // namespace
+
+std::string ColumnText::place(std::size_t row) const {
+  return fmt::format("{}, {} {}, column {}", context.file, context.separator ? "line" : "row",
+                     lines[row], quote(request.name));
+}
+
+void ColumnText::refuse(std::size_t row, std::string_view problem) const {
+  throw DataError(fmt::format("{}: {} {}", place(row), quote(cells[row]), problem));
+}
+
+std::string_view noun(ColumnKind kind) {
+  return kind == ColumnKind::date ? "a date" : kind == ColumnKind::time ? "a time" : "a number";
+}
+
+std::optional<double> Spelling::parse(std::string_view cell) const {
+  if (kind == ColumnKind::date) return parse_date(cell, date_format);
+  if (kind == ColumnKind::time) return parse_time(cell);
+  const auto number = parse_number(cell, decimal_mark);
+  if (!number || (number->unit != unit && number->value != 0)) return std::nullopt;
+  return number->value;
+}
+
+Spelling choose_spelling(const ColumnText& column, std::optional<ColumnKind> kind) {
+  Spelling text{.kind = ColumnKind::text};
+  if (kind == ColumnKind::text) return text;
+  const auto rows = rows_present(column);
+  if (rows.empty()) return {.kind = kind.value_or(ColumnKind::number), .settled = false};
+  if (kind) return accept(column, rows, read_as(*kind, column, rows, true), *kind);
+  // Dates first: under --date-format %Y%m%d they look like numbers too.
+  for (const auto tried : {ColumnKind::date, ColumnKind::time, ColumnKind::number}) {
+    if (tried == ColumnKind::number && are_codes(column, rows)) break;
+    const auto readings = read_as(tried, column, rows, false);
+    const auto strays = rows.size() - readings.count;
+    if (readings.count <= strays) continue;
+    if (strays <= std::max<std::size_t>(2, rows.size() / 10)) {
+      return accept(column, rows, readings, tried);
+    }
+    text.warning = fmt::format(
+        "{}, column {} is read as categories, as {} of its {} cells are not {}. Pass --categorical "
+        "to confirm that, or {} to read those cells as missing.",
+        column.context.file, quote(column.request.name), with_commas(strays),
+        with_commas(rows.size()), noun(tried),
+        tried == ColumnKind::number ? "--numeric" : "--missing");
+  }
+  return text;
+}
+
+char proven_decimal_mark(const ColumnText& column) {
+  const auto rows = rows_present(column);
+  const auto readings = read_as_numbers(column, rows);
+  const bool proven = readings.count == rows.size() && readings.best.size() == 1;
+  return proven ? readings.best[0].decimal_mark : 0;
+}
+
+}  // namespace architope::table_detail
