@@ -25,6 +25,7 @@ struct ColumnFormat {
   ColumnKind kind = ColumnKind::number;
   std::string date_format;  ///< strptime notation; empty unless dates were read from text.
   char decimal_mark = '.';
+  bool percent = false;  ///< Whether 12% stood for 0.12.
 };
 
 struct Column : ColumnFormat {
@@ -46,11 +47,11 @@ struct Table {
 };
 
 struct ReadOptions {
-  std::string encoding;              ///< An iconv name; empty for UTF-8.
-  std::string date_format;           ///< Overrides detection, and `known`.
-  std::string decimal;               ///< "." or ","; overrides detection, and `known`.
-  std::vector<std::string> missing;  ///< More spellings of a missing value.
-  std::vector<std::string> genuine;  ///< Numbers that look like missing codes and are not.
+  std::string encoding;                  ///< An iconv name; empty for UTF-8.
+  std::string date_format;               ///< Overrides detection, and `known`.
+  std::string decimal;                   ///< "." or ","; overrides detection, and `known`.
+  std::vector<std::string> missing;      ///< More spellings of a missing value.
+  std::vector<std::string> genuine;      ///< Numbers that look like missing codes and are not.
   std::vector<std::string> categorical;  ///< Columns to read as text.
   std::vector<std::string> numeric;      ///< Columns to read as numbers, stray words as missing.
   std::vector<std::string> drop;         ///< Columns not to read.

@@ -19,6 +19,7 @@ inline int block_rows(std::size_t columns) {
 }
 
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+inline char to_lower(char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; }
 
 /// Removes `prefix` from `text`, if it is there.
 inline bool consume(std::string_view& text, std::string_view prefix) {
@@ -46,8 +47,7 @@ inline std::string_view trim(std::string_view text) {
 
 /// Equality without ASCII letter case; `lower` is in lower case.
 inline bool spells(std::string_view text, std::string_view lower) {
-  return std::ranges::equal(text, lower, {},
-                            [](char c) -> char { return c >= 'A' && c <= 'Z' ? c + 32 : c; });
+  return std::ranges::equal(text, lower, {}, to_lower);
 }
 
 /// A cell or a name for a message: in quotes, on one line, and cut if long.

@@ -29,13 +29,17 @@ void ColumnReader::read(Cells& cells, std::span<const std::int64_t> lines) {
   }
   if (!spelling_ || !spelling_->settled) {
     auto chosen = choose_spelling(column, request_->kind);
-    // Under the kind of the earlier blocks, a conflict is reported as the stray cell that it is.
     if (spelling_ && chosen.kind != spelling_->kind) {
-      chosen = choose_spelling(column, spelling_->kind);
-      if (chosen.kind == ColumnKind::number && !chosen.settled) {
-        throw DataError(column.place(0) +
-                        ": codes such as 007 follow numbers. Pass --categorical.");
-      }
+      choose_spelling(column, spelling_->kind);  // Names the cell at fault, if there is one.
+      throw DataError(fmt::format(
+          "{}: from here on, the cells are of another kind. Pass --categorical or --numeric.",
+          column.place(0)));
+    }
+    if (chosen.percent && request_->known && !request_->known->percent) {
+      chosen.warning = fmt::format(
+          "{}, column {} has percent signs, and the model's data had none: 12% is read as 0.12. "
+          "Remove the signs if it should be 12.",
+          context_->file, quote(request_->name));
     }
     spelling_ = std::move(chosen);
   }
@@ -86,12 +90,16 @@ Column ColumnReader::take() {
   Column column{request_->known.value_or(
       ColumnFormat{request_->name, request_->kind.value_or(ColumnKind::number)})};
   if (context_->decimal_mark) column.decimal_mark = context_->decimal_mark;
-  if (spelling_) column.kind = spelling_->kind;
-  if (spelling_ && spelling_->settled) {
-    column.date_format = spelling_->date_format;
-    column.decimal_mark = spelling_->decimal_mark;
-    const auto warning = std::exchange(spelling_->warning, {});
-    if (!warning.empty() && context_->options.warn) context_->options.warn(warning);
+  if (spelling_) {
+    column.kind = spelling_->kind;
+    column.percent = spelling_->percent;
+    if (spelling_->settled) {
+      column.date_format = spelling_->date_format;
+      column.decimal_mark = spelling_->decimal_mark;
+    }
+    const auto& warn = context_->options.warn;
+    if (warn && !spelling_->warning.empty() && !std::exchange(warned_, true))
+      warn(spelling_->warning);
   }
   column.values = std::exchange(values_, {});
   codes_.clear();

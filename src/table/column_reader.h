@@ -24,6 +24,7 @@ class ColumnReader {
   const FileContext* context_;
   const Request* request_;
   std::optional<Spelling> spelling_;
+  bool warned_ = false;
   std::vector<double> values_;
   std::deque<std::string> labels_;  // A deque never moves the strings that `codes_` points into.
   std::unordered_map<std::string_view, double> codes_;

@@ -25,35 +25,26 @@ ColumnKind kind_of(arrow::Type::type type) {
                                                                 : ColumnKind::text;
 }
 
-// A date or a time as seconds; any other number as it is.
+// Dates and times as seconds.
 arrow::Result<std::vector<double>> to_values(std::shared_ptr<arrow::Array> array) {
   const auto type = array->type();
-  double ticks = 1, seconds = type->id() == arrow::Type::DATE32 ? 86400 : 1;
-  if (type->id() == arrow::Type::DATE64) ticks = 1000;
+  const double seconds = type->id() == arrow::Type::DATE32 ? 86400 : 1;
+  double ticks = type->id() == arrow::Type::DATE64 ? 1000 : 1;
   if (type->id() == arrow::Type::TIMESTAMP) {
     ticks = std::pow(1000, +static_cast<const arrow::TimestampType&>(*type).unit());
   } else if (arrow::is_time(type->id())) {
     ticks = std::pow(1000, +static_cast<const arrow::TimeType&>(*type).unit());
   }
-  std::vector<double> values(array->length(), kMissing);
-  const bool temporal = kind_of(type->id()) != ColumnKind::number;
-  if (temporal) {
-    ARROW_ASSIGN_OR_RAISE(array,
-                          array->View(type->bit_width() == 32 ? arrow::int32() : arrow::int64()));
+  if (kind_of(type->id()) != ColumnKind::number) {
+    const auto integer = type->bit_width() == 32 ? arrow::int32() : arrow::int64();
+    ARROW_ASSIGN_OR_RAISE(array, array->View(integer));
   }
-  ARROW_ASSIGN_OR_RAISE(array,
-                        arrow::compute::Cast(*array, temporal ? arrow::int64() : arrow::float64(),
-                                             arrow::compute::CastOptions::Unsafe()));
-  const auto per_second = static_cast<std::int64_t>(ticks);
-  for (std::int64_t i = 0; i < array->length(); ++i) {
-    if (array->IsNull(i)) continue;
-    if (temporal) {
-      // Nanoseconds since 1970 do not fit a double, so whole seconds are split off first.
-      const auto [whole, part] = std::div(array->data()->GetValues<std::int64_t>(1)[i], per_second);
-      values[i] = whole * seconds + part / ticks;
-    } else {
-      values[i] = array->data()->GetValues<double>(1)[i];
-    }
+  const auto rounding = arrow::compute::CastOptions::Unsafe();
+  ARROW_ASSIGN_OR_RAISE(array, arrow::compute::Cast(*array, arrow::float64(), rounding));
+  std::vector<double> values;
+  values.reserve(array->length());
+  for (const auto value : static_cast<const arrow::DoubleArray&>(*array)) {
+    values.push_back(value.value_or(kMissing) * seconds / ticks);
   }
   return values;
 }

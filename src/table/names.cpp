@@ -34,7 +34,11 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 std::string name_key(std::string_view name) {
   name = table_detail::trim(name);
-  if (name.empty()) return {};
+  if (std::ranges::all_of(name, [](unsigned char c) { return c < 0x80; })) {
+    std::string key(name);
+    std::ranges::transform(key, key.begin(), table_detail::to_lower);
+    return key;
+  }
   utf8proc_uint8_t* folded = nullptr;
   const auto size = utf8proc_map(
       reinterpret_cast<const utf8proc_uint8_t*>(name.data()), std::ssize(name), &folded,

@@ -57,7 +57,7 @@ std::optional<double> parse_plain(std::string_view cell) {
   return value;
 }
 
-std::optional<Number> parse_number(std::string_view cell, char mark) {
+std::optional<Number> parse_number(std::string_view cell, char mark, bool percent) {
   if (mark == '.' || cell.find('.') == cell.npos) {
     if (const auto value = parse_plain(cell)) return Number{*value};
   }
@@ -87,8 +87,9 @@ std::optional<Number> parse_number(std::string_view cell, char mark) {
   consume(cell, kNarrowSpace);
   cell = trim(cell);
   take_unit();
+  if (!plain.starts_with('-') && take_minus()) plain.insert(0, "-");
   if (!cell.empty()) return std::nullopt;
-  if (number.unit == "%") plain += "e-2";  // Dividing would round twice.
+  if (percent && number.unit == "%") plain += "e-2";  // Dividing would round twice.
   const auto value = parse_plain(plain);
   if (!value) return std::nullopt;
   number.value = *value;

@@ -11,8 +11,9 @@ struct Number {
 };
 
 /// A trimmed cell as a number whose decimal mark is `mark`: with thousands separators, a currency
-/// or percent sign (12% is 0.12), or an accountant's brackets. May be infinite, never NaN.
-std::optional<Number> parse_number(std::string_view cell, char mark);
+/// or percent sign, or an accountant's brackets. 12% is 0.12 if `percent`, and otherwise 12. May be
+/// infinite, never NaN.
+std::optional<Number> parse_number(std::string_view cell, char mark, bool percent = false);
 
 /// A number as programs write it: a point, and no signs but + and -.
 std::optional<double> parse_plain(std::string_view cell);

@@ -100,6 +100,7 @@ class TableReader {
   }
 
   [[nodiscard]] char agreed_decimal_mark(const Block& block) const {
+    if (!context_.options.decimal.empty()) return context_.options.decimal[0];
     std::set<char> proven, known;
     for (std::size_t i = 0; i < requests_.size(); ++i) {
       const auto& request = requests_[i];

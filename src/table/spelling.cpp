@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <map>
 
 #include "table/cells.h"
 #include "table/dates.h"
+#include "table/names.h"
 #include "table/numbers.h"
 
 namespace architope::table_detail {
@@ -42,17 +44,25 @@ Rows spread_sample(const Rows& rows) {
   return sample;
 }
 
+// Under the heading "Humidity (%)", 92% and 92 are the same.
+bool counts_in_percent(std::string_view name) {
+  const auto key = name_key(name);
+  return std::ranges::any_of(std::array{"%", "percent", "pct"},
+                             [&](const char* word) { return key.find(word) != key.npos; });
+}
+
 Readings read_as_numbers(const ColumnText& column, const Rows& rows) {
   Readings readings;
-  const auto& asked = column.context.options.decimal;
-  for (const char mark : asked.empty() ? std::string_view(".,") : asked) {
+  for (const char mark : {'.', ','}) {
     std::map<std::string_view, int> units{{"", 0}};
     for (const auto row : spread_sample(rows)) {
       const auto number = parse_number(column.cells[row], mark);
       if (number) units[number->unit] += number->value != 0 || !number->unit.empty();
     }
-    const auto unit = std::ranges::max_element(units, {}, [](auto& entry) { return entry.second; });
-    readings.offer({.decimal_mark = mark, .unit = unit->first}, column, rows);
+    const auto unit =
+        std::ranges::max_element(units, {}, [](auto& entry) { return entry.second; })->first;
+    const bool percent = unit == "%" && !counts_in_percent(column.request.name);
+    readings.offer({.decimal_mark = mark, .unit = unit, .percent = percent}, column, rows);
   }
   return readings;
 }
@@ -175,7 +185,7 @@ std::string_view noun(ColumnKind kind) {
 std::optional<double> Spelling::parse(std::string_view cell) const {
   if (kind == ColumnKind::date) return parse_date(cell, date_format);
   if (kind == ColumnKind::time) return parse_time(cell);
-  const auto number = parse_number(cell, decimal_mark);
+  const auto number = parse_number(cell, decimal_mark, percent);
   if (!number || (number->unit != unit && number->value != 0)) return std::nullopt;
   return number->value;
 }

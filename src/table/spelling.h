@@ -9,7 +9,7 @@ namespace architope::table_detail {
 struct FileContext {
   std::string file;
   char separator = 0;
-  char decimal_mark = 0;  ///< The one that the file's unambiguous columns agree on, or 0.
+  char decimal_mark = 0;  ///< The user's, or the one that the unambiguous columns agree on, or 0.
   ReadOptions options;
   MissingValues missing{options.missing};
 };
@@ -32,6 +32,7 @@ struct Spelling {
   ColumnKind kind = ColumnKind::number;
   char decimal_mark = '.';
   std::string_view unit;
+  bool percent = false;  ///< Whether 12% is 0.12.
   std::string date_format;
   bool settled = true;  ///< False while the cells would read the same under another spelling.
   std::string warning;
