@@ -48,7 +48,7 @@ class CsvSink : public BlockSink {
           if (columns.size() == 1) text += "\"\"";  // Readers skip an empty line.
         } else if (columns[i].kind == ColumnKind::number) {
           char digits[32];
-          text.append(digits, fmt::format_to(digits, FMT_COMPILE("{}"), value));
+          text.append(digits, fmt::format_to(+digits, FMT_COMPILE("{}"), value));
         } else if (columns[i].kind == ColumnKind::text) {
           text += labels[i].at(static_cast<std::size_t>(value));
         } else {

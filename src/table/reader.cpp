@@ -14,9 +14,9 @@ namespace architope {
 namespace table_detail {
 
 // An open file, and a reader for each column that is wanted from it.
-class TableReader {
+class TableScan {
  public:
-  TableReader(std::shared_ptr<Input> input, const ReadOptions& options)
+  TableScan(std::shared_ptr<Input> input, const ReadOptions& options)
       : input_(std::move(input)), context_{.file = input_->name(), .options = options} {
     if (!options.decimal.empty() && options.decimal != "." && options.decimal != ",") {
       throw UsageError(fmt::format(R"(--decimal is "." or ",", not {}.)", quote(options.decimal)));
@@ -167,7 +167,7 @@ void report_suspected_codes(const Table& table, const ReadOptions& options) {
 Table read_table(const std::filesystem::path& path, const ReadOptions& options) {
   const auto input = std::make_shared<table_detail::Input>(path);
   input->rewind();  // So that a pipe, too, can be read twice.
-  table_detail::TableReader reader(input, options);
+  table_detail::TableScan reader(input, options);
   while (reader.read_block()) {
   }
   reader.reread_failed_columns();
@@ -177,7 +177,7 @@ Table read_table(const std::filesystem::path& path, const ReadOptions& options) 
 }
 
 struct TableStream::Source {
-  table_detail::TableReader reader;
+  table_detail::TableScan reader;
   bool first = true;
 };
 
