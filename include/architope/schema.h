@@ -1,0 +1,36 @@
+#pragma once
+
+#include "architope/module.h"
+#include "architope/table.h"
+
+namespace architope {
+
+/// One column that a model reads, as training saw it.
+struct Input : ColumnFormat {
+  enum class Role { plain, latitude, longitude };
+  Role role = Role::plain;
+  double period = 0;  ///< Of a column that goes round, such as 24 for an hour; otherwise 0.
+  std::vector<std::string> levels;
+  double low = 0, high = 0;
+  bool has_missing = false;
+  bool has_time = false;  ///< Whether dates come with a time of day.
+};
+
+struct Schema {
+  std::vector<Input> inputs;
+  std::vector<ColumnFormat> targets;
+  std::vector<std::string> missing;  ///< Further spellings of a missing value.
+};
+
+/// Counts the cells that training never met, by column and cause.
+struct Novelties {
+  std::map<std::string, std::int64_t> counts;
+  /// One warning for all of them; empty if there are none.
+  [[nodiscard]] std::string message() const;
+};
+
+/// The float64 [rows, inputs] matrix that models take: numbers as they are, dates as Unix seconds,
+/// labels as indices into `Input::levels` (-1 if unseen), and NaN where missing.
+Tensor encode(const Schema& schema, const Table& table, Novelties* novelties = nullptr);
+
+}  // namespace architope

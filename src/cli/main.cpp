@@ -1,0 +1,70 @@
+#include <ATen/Parallel.h>
+#include <fmt/format.h>
+
+#include <csignal>
+
+#include "cli/commands.h"
+#include "table/names.h"
+
+namespace architope::cli {
+namespace {
+
+const std::array kCommands = {&kCompare, &kPredict /*ALL*/};
+
+std::string overview() {
+  std::string text =
+      "Regression for tables whose rows follow different laws in different places.\n\n";
+  for (const Command* command : kCommands) {
+    text += fmt::format("  {:<10} {}\n{:13}architope {} {}\n", command->name, command->summary, "",
+                        command->name, command->example);
+  }
+  return text +
+         "\narchitope COMMAND --help lists a command's options; --version prints the version.\n";
+}
+
+void run(int argc, char** argv, const std::shared_ptr<Executor>& executor) {
+  if (argc < 2) throw UsageError("Name a command.\n\n" + overview());
+  const std::string word = argv[1];
+  if (word == "--help" || word == "-h" || word == "help") return fmt::print("{}", overview());
+  if (word == "--version") return fmt::print("architope {}\n", kVersion);
+  std::vector<std::string> names;
+  for (const Command* command : kCommands) {
+    names.emplace_back(command->name);
+    if (word != command->name) continue;
+    auto invocation = parse_invocation(*command, argc - 1, argv + 1);
+    if (!invocation) return;
+    if (!executor || executor->leads()) invocation->context = terminal_context();
+    invocation->context.executor = executor;
+    // Only searches are shared out; the other ranks would write the same files over again.
+    if (executor && !executor->leads() && command != &kCompare /*FIT*/) return;
+    return command->run(*invocation);
+  }
+  throw UsageError(fmt::format(R"(There is no command "{}". {})", word, suggest(word, names)));
+}
+
+}  // namespace
+}  // namespace architope::cli
+
+int main(int argc, char** argv) {
+  using namespace architope;
+  // A file past the size limit is then a failed write, with a message, like a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+  std::shared_ptr<Executor> executor;
+  const auto fail = [&](const char* message, int code) {
+    std::fprintf(stderr, "architope: %s\n", message);
+    if (executor) executor->abandon(code);
+    return code;
+  };
+  try {
+    at::set_num_threads(1);
+    executor = mpi_executor();
+    cli::run(argc, argv, executor);
+    return std::fflush(stdout) == 0 ? 0 : fail("Cannot write to standard output.", 1);
+  } catch (const UsageError& error) {
+    return fail(error.what(), 2);
+  } catch (const c10::Error& error) {
+    return fail(error.what_without_backtrace(), 1);
+  } catch (const std::exception& error) {
+    return fail(error.what(), 1);
+  }
+}

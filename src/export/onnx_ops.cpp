@@ -1,0 +1,227 @@
+#include <fmt/format.h>
+
+#include <numbers>
+
+#include "architope/error.h"
+#include "export/onnx_graph.h"
+
+namespace architope {
+namespace {
+
+using torch::jit::Value;
+
+at::ScalarType type_of(const Value* value) {
+  return value->type()->expectRef<c10::TensorType>().scalarType().value();
+}
+
+/// One traced operation, with access to its arguments as ONNX values or as constants.
+struct Call {
+  const torch::jit::Node& node;
+  OnnxGraph& g;
+  std::map<const Value*, std::string>& names;
+
+  [[nodiscard]] at::ScalarType type() const { return type_of(node.output()); }
+  [[nodiscard]] c10::IValue fixed(int i) const { return toIValue(node.input(i)).value(); }
+  [[nodiscard]] std::int64_t integer(int i) const { return fixed(i).toInt(); }
+  [[nodiscard]] bool absent(int i) const { return node.input(i)->mustBeNone(); }
+  [[nodiscard]] std::string number(double value) const { return g.scalar(value, type()); }
+
+  [[nodiscard]] std::vector<std::int64_t> integers(int i) const {
+    std::vector<std::int64_t> values;
+    for (const Value* item : node.input(i)->node()->inputs())
+      values.push_back(toIValue(item)->toInt());
+    return values;
+  }
+
+  /// ATen promotes types, and ONNX does not.
+  [[nodiscard]] std::string as(const Value* value, at::ScalarType wanted) const {
+    if (const auto known = toIValue(value)) {
+      return known->isTensor() ? g.constant(known->toTensor().to(wanted))
+                               : g.scalar(known->toScalar().toDouble(), wanted);
+    }
+    return type_of(value) == wanted ? names.at(value) : g.cast(names.at(value), wanted);
+  }
+  [[nodiscard]] std::string as(int i, at::ScalarType wanted) const {
+    return as(node.input(i), wanted);
+  }
+  std::string operator[](int i) const { return as(i, type()); }
+  [[nodiscard]] std::string own(int i) const { return as(i, type_of(node.input(i))); }
+};
+
+using Translation = std::function<std::string(const Call&)>;
+
+Translation unary(const char* op) {
+  return [=](const Call& c) { return c.g.op(op, {c[0]}); };
+}
+
+Translation binary(const char* op) {
+  return [=](const Call& c) {
+    const double alpha = c.node.inputs().size() > 2 ? c.fixed(2).toScalar().toDouble() : 1;
+    return c.g.op(op, {c[0], alpha == 1 ? c[1] : c.g.op("Mul", {c[1], c.number(alpha)})});
+  };
+}
+
+Translation comparison(const char* op) {
+  return [=](const Call& c) { return c.g.op(op, {c.own(0), c.as(1, type_of(c.node.input(0)))}); };
+}
+
+std::string clamp(const Call& c) {
+  std::string value = c.absent(1) ? c[0] : c.g.op("Max", {c[0], c[1]});
+  return c.node.inputs().size() < 3 || c.absent(2) ? value : c.g.op("Min", {value, c[2]});
+}
+
+/// By the half angle, in float32: onnxruntime has no float64 Atan.
+std::string arc_tangent(const Call& c) {
+  OnnxGraph& g = c.g;
+  const auto radius =
+      g.op("Sqrt", {g.op("Add", {g.op("Mul", {c[0], c[0]}), g.op("Mul", {c[1], c[1]})})});
+  const auto ratio =
+      g.op("Div", {c[0], g.op("Max", {g.op("Add", {radius, c[1]}), c.number(1e-30)})});
+  return g.op("Mul", {g.cast(g.op("Atan", {g.cast(ratio, at::kFloat)}), c.type()), c.number(2)});
+}
+
+std::string concatenation(const Call& c) {
+  std::vector<std::string> pieces;
+  for (const Value* piece : c.node.input(0)->node()->inputs())
+    pieces.push_back(c.as(piece, c.type()));
+  return c.g.op("Concat", pieces, {{"axis", c.integer(1)}});
+}
+
+std::string slice(const Call& c) {
+  const auto bound = [&](int i, std::int64_t open) {
+    return c.g.ints({c.absent(i) ? open : c.integer(i)});
+  };
+  return c.g.op("Slice", {c[0], bound(2, 0), bound(3, INT64_MAX), bound(1, 0), bound(4, 1)});
+}
+
+std::string linear(const Call& c) {
+  std::vector<std::string> inputs = {c[0], c[1]};
+  if (!c.absent(2)) inputs.push_back(c[2]);
+  return c.g.op("Gemm", inputs, {{"transB", 1}});
+}
+
+[[noreturn]] void refuse_operation(const std::string& name) {
+  throw DataError(
+      fmt::format("The model uses {}, which has no translation to ONNX. Export it as "
+                  "TorchScript (.pt), or write the module without it.",
+                  name));
+}
+
+const std::map<std::string, Translation> kTranslations = {
+    {"sigmoid", unary("Sigmoid")},
+    {"tanh", unary("Tanh")},
+    {"relu", unary("Relu")},
+    {"exp", unary("Exp")},
+    {"log", unary("Log")},
+    {"sqrt", unary("Sqrt")},
+    {"sin", unary("Sin")},
+    {"abs", unary("Abs")},
+    {"neg", unary("Neg")},
+    {"floor", unary("Floor")},
+    {"to", unary("Identity")},
+    {"contiguous", unary("Identity")},
+    {"dropout", unary("Identity")},
+    {"add", binary("Add")},
+    {"sub", binary("Sub")},
+    {"mul", binary("Mul")},
+    {"div", binary("Div")},
+    {"maximum", binary("Max")},
+    {"minimum", binary("Min")},
+    {"mm", binary("MatMul")},
+    {"matmul", binary("MatMul")},
+    {"logical_and", binary("And")},
+    {"eq", comparison("Equal")},
+    {"ge", comparison("GreaterOrEqual")},
+    {"gt", comparison("Greater")},
+    {"le", comparison("LessOrEqual")},
+    {"lt", comparison("Less")},
+    {"clamp", clamp},
+    {"clamp_min", clamp},
+    {"atan2", arc_tangent},
+    {"cat", concatenation},
+    {"slice", slice},
+    {"linear", linear},
+    {"t", unary("Transpose")},
+    {"cos",
+     [](const Call& c) {
+       return c.g.op("Sin", {c.g.op("Add", {c[0], c.number(std::numbers::pi / 2)})});
+     }},
+    {"silu",
+     [](const Call& c) {
+       return c.g.op("Mul", {c[0], c.g.op("Sigmoid", {c[0]})});
+     }},
+    {"addmm",
+     [](const Call& c) {
+       return c.g.op("Gemm", {c[1], c[2], c[0]});
+     }},
+    {"isnan", [](const Call& c) { return c.g.op("IsNaN", {c.own(0)}); }},
+    {"where",
+     [](const Call& c) {
+       return c.g.op("Where", {c.own(0), c[1], c[2]});
+     }},
+    {"embedding",
+     [](const Call& c) {
+       return c.g.op("Gather", {c[0], c.own(1)});
+     }},
+    {"flatten",
+     [](const Call& c) {
+       return c.g.op("Flatten", {c[0]}, {{"axis", c.integer(1)}});
+     }},
+    {"unsqueeze",
+     [](const Call& c) {
+       return c.g.op("Unsqueeze", {c[0], c.g.ints({c.integer(1)})});
+     }},
+    {"nonzero", [](const Call& c) { return c.g.op("Transpose", {c.g.op("NonZero", {c.own(0)})}); }},
+    {"zeros_like",
+     [](const Call& c) {
+       return c.g.op("Expand", {c.number(0), c.g.op("Shape", {c.own(0)})});
+     }},
+    {"index_select",
+     [](const Call& c) {
+       return c.g.op("Gather", {c[0], c.own(2)}, {{"axis", c.integer(1)}});
+     }},
+    {"select",
+     [](const Call& c) {
+       return c.g.op("Gather", {c[0], c.as(2, at::kLong)}, {{"axis", c.integer(1)}});
+     }},
+    {"argmax",
+     [](const Call& c) {
+       return c.g.op("ArgMax", {c.own(0)},
+                     {{"axis", c.integer(1)}, {"keepdims", c.fixed(2).toBool()}});
+     }},
+    {"sum",
+     [](const Call& c) {
+       return c.g.op("ReduceSum", {c[0], c.g.ints(c.integers(1))},
+                     {{"keepdims", c.fixed(2).toBool()}});
+     }},
+    {"index_copy",
+     [](const Call& c) {
+       if (c.integer(1) != 0) refuse_operation("aten::index_copy on columns");
+       return c.g.op("ScatterND", {c[0], c.g.op("Unsqueeze", {c.own(2), c.g.ints({1})}), c[3]});
+     }},
+    {"constant_pad_nd", [](const Call& c) {
+       const auto pads = c.integers(1);
+       if (pads.size() != 2) refuse_operation("aten::constant_pad_nd on rows");
+       return c.g.op("Pad", {c[0], c.g.ints({0, pads[0], 0, pads[1]}), c[2]});
+     }}};
+
+}  // namespace
+
+std::string translate(const torch::jit::Graph& trace, const std::string& input, OnnxGraph& graph) {
+  std::map<const Value*, std::string> names = {{trace.inputs()[0], input}};
+  for (const torch::jit::Node* node : trace.nodes()) {
+    if (node->kind() == c10::prim::Constant || node->kind() == c10::prim::ListConstruct) continue;
+    const auto translation = kTranslations.find(node->kind().toUnqualString());
+    if (translation == kTranslations.end()) refuse_operation(node->kind().toQualString());
+    try {
+      names[node->output()] = translation->second({*node, graph, names});
+    } catch (const DataError&) {
+      throw;
+    } catch (const std::exception&) {
+      refuse_operation(fmt::format("a form of {}", node->kind().toQualString()));
+    }
+  }
+  return names.at(trace.outputs()[0]);
+}
+
+}  // namespace architope

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "architope/schema.h"
+
+namespace architope {
+
+/// Columns that follow from dates with no fitting: the weekday, the day of the year, the time of
+/// day, and the moment that a date and a separate hour or time make together.
+struct Calendar {
+  std::vector<Input> inputs;  ///< The given ones, then the derived ones.
+  std::vector<int> sources;   ///< For each of `inputs`, the given column that it comes from.
+  ModulePtr module;           ///< Appends the derived columns.
+};
+
+Calendar make_calendar(const std::vector<Input>& inputs);
+
+}  // namespace architope

@@ -1,0 +1,52 @@
+#include "features/dataset.h"
+
+#include <numeric>
+
+namespace architope {
+
+Distribution::Distribution(std::vector<double> values)
+    : sorted_(std::move(values)),
+      has_missing_(std::erase_if(sorted_, [](double value) { return std::isnan(value); }) > 0) {
+  std::ranges::sort(sorted_);
+}
+
+double Distribution::quantile(double level) const {
+  if (sorted_.empty()) return 0;
+  return sorted_[std::lround(level * static_cast<double>(sorted_.size() - 1))];
+}
+
+double Distribution::mean() const {
+  // Summed about the median, so that values near 1e12 keep their small differences.
+  const double origin = quantile(0.5);
+  double sum = 0;
+  for (const double value : sorted_) sum += value - origin;
+  return origin + sum / std::max<double>(1, sorted_.size());
+}
+
+double Distribution::moment(int order) const {
+  const double centre = mean();
+  double sum = 0;
+  for (const double value : sorted_) {
+    const double gap = value - centre;
+    sum += gap * gap * (order == 3 ? gap : 1);
+  }
+  return sum / std::max<double>(1, sorted_.size());
+}
+
+double Distribution::deviation() const { return std::sqrt(moment(2)); }
+
+double Distribution::skewness() const {
+  const double spread = deviation();
+  return spread > 0 ? moment(3) / (spread * spread * spread) : 0;
+}
+
+std::vector<std::pair<double, std::int64_t>> Distribution::counts() const {
+  std::vector<std::pair<double, std::int64_t>> runs;
+  for (const double value : sorted_) {
+    if (runs.empty() || runs.back().first != value) runs.emplace_back(value, 0);
+    ++runs.back().second;
+  }
+  return runs;
+}
+
+}  // namespace architope

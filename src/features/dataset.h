@@ -1,0 +1,49 @@
+#pragma once
+
+#include "architope/schema.h"
+#include "nn/tensors.h"
+
+namespace architope {
+
+/// A table as networks see it.
+struct Dataset {
+  std::vector<Input> inputs;
+  Tensor x;                    ///< float64 [rows, inputs], laid out as by `encode`.
+  Tensor y;                    ///< float64 [rows, targets]
+  std::vector<float> weights;  ///< Of mean 1, or empty.
+
+  [[nodiscard]] std::int64_t rows() const { return x.size(0); }
+  [[nodiscard]] double weight(std::int32_t row) const { return weights.empty() ? 1 : weights[row]; }
+};
+
+/// One column of a contiguous float64 matrix, at `rows`.
+inline std::vector<double> column_at(const Tensor& matrix, int column, const Rows& rows) {
+  const double* data = matrix.data_ptr<double>() + column;
+  const std::int64_t width = matrix.size(1);
+  std::vector<double> values(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) values[i] = data[rows[i] * width];
+  return values;
+}
+
+/// The values that are present, in order.
+class Distribution {
+ public:
+  explicit Distribution(std::vector<double> values);
+
+  [[nodiscard]] const std::vector<double>& sorted() const { return sorted_; }
+  [[nodiscard]] bool has_missing() const { return has_missing_; }
+  /// A value of the sample; 0 if it is empty.
+  [[nodiscard]] double quantile(double level) const;
+  [[nodiscard]] double mean() const;
+  [[nodiscard]] double deviation() const;
+  [[nodiscard]] double skewness() const;
+  /// Each distinct value, and how often it occurs.
+  [[nodiscard]] std::vector<std::pair<double, std::int64_t>> counts() const;
+
+ private:
+  [[nodiscard]] double moment(int order) const;
+  std::vector<double> sorted_;
+  bool has_missing_;
+};
+
+}  // namespace architope

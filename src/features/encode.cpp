@@ -1,0 +1,101 @@
+#include <fmt/ranges.h>
+
+#include <unordered_map>
+
+#include "features/schema.h"
+#include "table/names.h"
+
+namespace architope {
+namespace {
+
+constexpr double kUnseen = -1;
+
+/// The level of each of the column's labels: the same text or else the only one of the same key.
+std::vector<double> level_codes(const Input& input, const Column& column) {
+  std::unordered_map<std::string, double> by_text, by_key;
+  std::vector<double> codes;
+  for (const std::string& label : column.labels) {
+    // Levels are in order, but for any that `refit` has added; the maps are for those too.
+    const auto exact = std::lower_bound(input.levels.begin(), input.levels.end(), label);
+    if (exact != input.levels.end() && *exact == label) {
+      codes.push_back(static_cast<double>(exact - input.levels.begin()));
+      continue;
+    }
+    for (std::size_t i = by_text.size(); i < input.levels.size(); ++i) {
+      by_text.emplace(input.levels[i], i);
+      const auto [entry, fresh] = by_key.emplace(name_key(input.levels[i]), i);
+      if (!fresh) entry->second = kUnseen;
+    }
+    const auto near = by_key.find(name_key(label));
+    codes.push_back(by_text.contains(label) ? by_text[label]
+                    : near == by_key.end()  ? kUnseen
+                                            : near->second);
+  }
+  return codes;
+}
+
+void count_novelties(const Input& input, std::span<const double> values, Novelties& novelties) {
+  const bool text = input.kind == ColumnKind::text;
+  const bool bounded = text || input.kind == ColumnKind::date || input.role != Input::Role::plain;
+  // Test rows pass the range of a plain number by a little as a matter of course.
+  const double slack = bounded ? 0 : (input.high - input.low) / 2;
+  std::int64_t missing = 0, outside = 0;
+  for (const double value : values) {
+    missing += static_cast<int>(std::isnan(value) && !input.has_missing);
+    outside += static_cast<int>(value < input.low - slack || value > input.high + slack);
+  }
+  if (missing > 0) novelties.counts[fmt::format(R"(missing in "{}")", input.name)] += missing;
+  const char* cause = text ? "with an unseen label in" : "beyond the training range of";
+  if (outside > 0) novelties.counts[fmt::format(R"({} "{}")", cause, input.name)] += outside;
+}
+
+}  // namespace
+
+std::string Novelties::message() const {
+  if (counts.empty()) return {};
+  std::vector<std::string> causes;
+  causes.reserve(counts.size());
+  for (const auto& [cause, count] : counts) causes.push_back(fmt::format("{} {}", count, cause));
+  return fmt::format("Some rows are unlike any in training, so trust their predictions less: {}.",
+                     fmt::join(causes, "; "));
+}
+
+Tensor encode(const Schema& schema, const Table& table, Novelties* novelties) {
+  const std::int64_t rows = table.rows(), width = std::ssize(schema.inputs);
+  Tensor x = at::empty({rows, width}, at::kDouble);
+  double* out = x.data_ptr<double>();
+  std::vector<double> coded;
+  for (std::int64_t j = 0; j < width; ++j) {
+    const Input& input = schema.inputs[j];
+    const Column& column = table.column(input.name);
+    const bool text = input.kind == ColumnKind::text;
+    if (text != (column.kind == ColumnKind::text) || std::ssize(column.values) != rows) {
+      throw DataError(fmt::format(R"({}: column "{}" must hold {} cells of {}, as in training.)",
+                                  table.source, input.name, rows, text ? "text" : "numbers"));
+    }
+    if (text) {
+      const std::vector<double> codes = level_codes(input, column);
+      coded = column.values;
+      for (double& value : coded) {
+        if (!std::isnan(value)) value = codes.at(static_cast<std::size_t>(value));
+      }
+    }
+    const std::vector<double>& values = text ? coded : column.values;
+    for (std::int64_t row = 0; row < rows; ++row) out[row * width + j] = values[row];
+    if (novelties != nullptr) count_novelties(input, values, *novelties);
+  }
+  return x;
+}
+
+Tensor numbers_of(const Table& table, const std::vector<std::string>& names) {
+  Schema schema;
+  for (const auto& name : names) {
+    if (table.column(name).kind == ColumnKind::text) {
+      throw DataError(fmt::format(R"({}: column "{}" must hold numbers.)", table.source, name));
+    }
+    schema.inputs.push_back({{name}});
+  }
+  return encode(schema, table);
+}
+
+}  // namespace architope

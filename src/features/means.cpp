@@ -1,0 +1,43 @@
+#include "features/means.h"
+
+#include "features/transforms.h"
+#include "kernels/random.h"
+
+namespace architope {
+namespace {
+
+constexpr int kInnerFolds = 8;
+constexpr double kPriorRows = 5;
+
+}  // namespace
+
+Features fit_label_means(const std::vector<int>& columns, const Dataset& data, const Rows& rows,
+                         const Tensor& targets) {
+  // Drawn from a row's inputs, so that duplicate rows cannot reveal each other's target.
+  std::vector<std::int64_t> folds;
+  const auto* bytes = static_cast<const char*>(data.x.const_data_ptr());
+  const std::size_t row_bytes = data.x.size(1) * sizeof(double);
+  for (const auto row : rows) {
+    folds.push_back(hash_bytes({bytes + row * row_bytes, row_bytes}) % kInnerFolds);
+  }
+  const Tensor fold = to_tensor(folds), y = targets.to(at::kDouble);
+  const Tensor counted = at::cat({y, at::ones({y.size(0), 1}, at::kDouble)}, 1);
+  const auto shrunk = [](const Tensor& sums) {
+    return (sums.slice(-1, 0, -1) / (sums.slice(-1, -1) + kPriorRows)).to(at::kFloat);
+  };
+  std::vector<Tensor> tables, cross_fitted;
+  for (const int column : columns) {
+    const std::int64_t slots = std::ssize(data.inputs[column].levels) + 2;
+    const Tensor slot =
+        (to_tensor(column_at(data.x, column, rows)) + 2).nan_to_num(1).to(at::kLong);
+    const Tensor cell = slot * kInnerFolds + fold;
+    const Tensor by_fold =
+        at::zeros({slots * kInnerFolds, counted.size(1)}, at::kDouble).index_add_(0, cell, counted);
+    const Tensor total = by_fold.view({slots, kInnerFolds, -1}).sum(1);
+    tables.push_back(shrunk(total));
+    cross_fitted.push_back(shrunk(total.index_select(0, slot) - by_fold.index_select(0, cell)));
+  }
+  return {lookup(columns, tables), at::cat(cross_fitted, 1)};
+}
+
+}  // namespace architope

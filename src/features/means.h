@@ -1,0 +1,12 @@
+#pragma once
+
+#include "features/recipe.h"
+
+namespace architope {
+
+/// For each of `columns`, the mean of `targets` ([rows, targets], scaled) under each label, shrunk
+/// towards the overall mean as far as the label's count warrants.
+Features fit_label_means(const std::vector<int>& columns, const Dataset& data, const Rows& rows,
+                         const Tensor& targets);
+
+}  // namespace architope

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "architope/schema.h"
+#include "nn/tensors.h"
+
+namespace architope {
+
+inline constexpr std::size_t kMaxLevels = 2'000'000;
+
+struct SchemaOptions {
+  std::vector<std::string> targets;
+  std::vector<std::string> excluded;  ///< Weights, groups, the split.
+  std::vector<std::string> forced;    ///< Inputs even if they look constant or like identifiers.
+  bool only_forced = false;
+  std::string latitude, longitude;
+};
+
+struct InferredSchema {
+  Schema schema;
+  std::vector<std::pair<std::string, std::string>> left_out;  ///< A column, and why.
+};
+
+/// Chooses and describes the inputs, from `rows` alone.
+InferredSchema infer_schema(const Table& table, const Rows& rows, const SchemaOptions& options);
+
+/// The index of a named input. An absent one is a DataError that suggests the nearest.
+int input_index(const std::vector<Input>& inputs, const std::string& name);
+
+/// How an input is read, in a few words.
+std::string describe(const Input& input);
+std::string format_value(const Input& input, double value);
+
+/// The float64 [rows, names] matrix of columns of numbers.
+Tensor numbers_of(const Table& table, const std::vector<std::string>& names);
+
+void to_json(Json& json, const Schema& schema);
+void from_json(const Json& json, Schema& schema);
+
+}  // namespace architope

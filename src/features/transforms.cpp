@@ -1,0 +1,216 @@
+#include "features/transforms.h"
+
+#include <numbers>
+
+#include "nn/tensors.h"
+
+namespace architope {
+namespace {
+
+template <class T, class Field>
+Tensor gather_field(const std::vector<T>& items, Field field) {
+  std::vector<double> values;
+  values.reserve(items.size());
+  for (const T& item : items) values.push_back(item.*field);
+  return to_tensor(values);
+}
+
+struct Scaler : Module {
+  explicit Scaler(State state) : Module("scaler", std::move(state)) {}
+  Tensor forward(const Tensor& x) override {
+    Tensor v = x.index_select(1, tensor("columns"));
+    v = at::where(v.isnan(), tensor("fill"), v).clamp(tensor("low"), tensor("high"));
+    if (tensor("log").defined()) {
+      v = at::where(tensor("log"), (v + tensor("shift")).clamp_min(1e-300).log(), v);
+    }
+    v = (v - tensor("centre")) * tensor("factor");
+    if (bound > 0) v = v / (v * v / (bound * bound) + 1).sqrt();
+    return keep_double ? v : v.to(at::kFloat);
+  }
+  double bound = settings().at("soft_clip");
+  bool keep_double = settings().at("keep_double");
+};
+
+struct MissingFlags : Module {
+  explicit MissingFlags(State state) : Module("missing_flags", std::move(state)) {}
+  Tensor forward(const Tensor& x) override {
+    return x.index_select(1, tensor("columns")).isnan().to(at::kFloat);
+  }
+};
+
+struct Indicators : Module {
+  explicit Indicators(State state) : Module("indicators", std::move(state)) {}
+  Tensor forward(const Tensor& x) override {
+    const Tensor v = x.to(at::kFloat).index_select(1, tensor("columns"));
+    return v.eq(tensor("values")).to(at::kFloat) * height;
+  }
+  double height = settings().at("height");
+};
+
+struct Ramps : Module {
+  explicit Ramps(State state) : Module("ramps", std::move(state)) {}
+  Tensor forward(const Tensor& x) override {
+    const Tensor v = (x.index_select(1, tensor("columns")) - tensor("middle")) * tensor("slope");
+    return at::cat({x, v.clamp(-height / 2, height / 2)}, 1);
+  }
+  double height = settings().at("height");
+};
+
+struct Waves : Module {
+  explicit Waves(State state) : Module("waves", std::move(state)) {}
+  Tensor forward(const Tensor& x) override {
+    return at::addmm(tensor("phases"), x, tensor("frequencies")).sin().to(at::kFloat) * height;
+  }
+  double height = settings().at("height");
+};
+
+struct Lookup : Module {
+  explicit Lookup(State state) : Module("lookup", std::move(state)) {}
+  Tensor forward(const Tensor& x) override {
+    const Tensor codes = x.index_select(1, tensor("columns"));
+    // Labels that `refit` added after this table was made count as unseen.
+    const Tensor known = (codes + 2) * codes.ge(0).logical_and(codes.lt(tensor("levels")));
+    const Tensor row = at::where(codes.isnan(), tensor("one"), known) + tensor("offsets");
+    return at::embedding(tensor("table"), row.to(at::kLong)).flatten(1);
+  }
+};
+
+Tensor on_sphere(const Tensor& angles) {
+  const Tensor latitude = angles.slice(1, 0, 1), longitude = angles.slice(1, 1, 2);
+  const Tensor radius = latitude.cos();
+  return at::cat({radius * longitude.cos(), radius * longitude.sin(), latitude.sin()}, 1);
+}
+
+struct SphereLogMap : Module {
+  explicit SphereLogMap(State state) : Module("sphere_log_map", std::move(state)) {}
+  Tensor forward(const Tensor& x) override {
+    const Tensor p = on_sphere(x), &q = tensor("centre");
+    const Tensor cosine = (p * q).sum(1, true).clamp(-1, 1), tangent = p - cosine * q;
+    const Tensor sine = (tangent * tangent).sum(1, true).sqrt();
+    // atan2 is acos(p.q) without the loss of digits near q, which is where the data lie.
+    return tangent * (at::atan2(sine, cosine) / sine.clamp_min(1e-12));
+  }
+};
+
+struct Unscaler : Module {
+  explicit Unscaler(State state) : Module("unscaler", std::move(state)) {}
+  Tensor forward(const Tensor& x) override {
+    Tensor y = x.to(at::kDouble) * tensor("scale") + tensor("centre");
+    if (power == 0) y = y.exp() - tensor("shift");
+    if (power == 0.5) y = y * y.abs() - tensor("shift");
+    return y.clamp(tensor("low"), tensor("high"));
+  }
+  [[nodiscard]] Tensor inverse(Tensor y) const {
+    // New rows, as in `refit`, may lie below the domain that the first rows set.
+    if (power == 0) y = (y + tensor("shift")).clamp_min(1e-300).log();
+    if (power == 0.5) y = (y + tensor("shift")).clamp_min(0).sqrt();
+    return ((y - tensor("centre")) / tensor("scale")).to(at::kFloat);
+  }
+  double power = settings().at("power");
+};
+
+struct Floor : Module {
+  explicit Floor(State state) : Module("floor", std::move(state)) {}
+  Tensor forward(const Tensor& x) override { return at::maximum(x, tensor("low")); }
+};
+
+const bool kTransformsRegistered =
+    register_kind<Scaler>("scaler") && register_kind<MissingFlags>("missing_flags") &&
+    register_kind<Indicators>("indicators") && register_kind<Ramps>("ramps") &&
+    register_kind<Waves>("waves") && register_kind<Lookup>("lookup") &&
+    register_kind<SphereLogMap>("sphere_log_map") && register_kind<Unscaler>("unscaler") &&
+    register_kind<Floor>("floor");
+
+template <class M>
+ModulePtr fitted(std::map<std::string, Tensor> buffers, Json settings = Json::object()) {
+  return std::make_shared<M>(State{std::move(settings), {}, std::move(buffers)});
+}
+
+}  // namespace
+
+ModulePtr scaler(const std::vector<Scaling>& columns, const ScalerOptions& options) {
+  std::map<std::string, Tensor> buffers = {
+      {"columns", gather_field(columns, &Scaling::column).to(at::kLong)},
+      {"centre", gather_field(columns, &Scaling::centre)},
+      {"factor", gather_field(columns, &Scaling::factor)},
+      {"fill", gather_field(columns, &Scaling::fill)},
+      {"low", gather_field(columns, &Scaling::low)},
+      {"high", gather_field(columns, &Scaling::high)}};
+  if (std::ranges::any_of(columns, &Scaling::log)) {
+    buffers["log"] = gather_field(columns, &Scaling::log).to(at::kBool);
+    buffers["shift"] = gather_field(columns, &Scaling::shift);
+  }
+  return fitted<Scaler>(std::move(buffers),
+                        {{"soft_clip", options.soft_clip}, {"keep_double", options.keep_double}});
+}
+
+ModulePtr missing_flags(const std::vector<int>& columns) {
+  return fitted<MissingFlags>({{"columns", to_indices(columns)}});
+}
+
+ModulePtr indicators(const std::vector<int>& columns, const std::vector<double>& values,
+                     double height) {
+  return fitted<Indicators>(
+      {{"columns", to_indices(columns)}, {"values", to_tensor(values).to(at::kFloat)}},
+      {{"height", height}});
+}
+
+ModulePtr ramps(const std::vector<int>& columns, const std::vector<double>& lows,
+                const std::vector<double>& highs, double height) {
+  const Tensor low = to_tensor(lows), high = to_tensor(highs);
+  return fitted<Ramps>({{"columns", to_indices(columns)},
+                        {"middle", ((low + high) / 2).to(at::kFloat)},
+                        {"slope", (height / (high - low)).to(at::kFloat)}},
+                       {{"height", height}});
+}
+
+ModulePtr waves(const Tensor& frequencies, double height) {
+  const Tensor zeros = at::zeros({frequencies.size(1)}, at::kDouble);
+  return fitted<Waves>({{"frequencies", at::cat({frequencies, frequencies}, 1)},
+                        {"phases", at::cat({zeros, zeros + std::numbers::pi / 2})}},
+                       {{"height", height}});
+}
+
+ModulePtr lookup(const std::vector<int>& columns, const std::vector<Tensor>& tables) {
+  std::vector<double> offsets, levels;
+  double total = 0;
+  for (const Tensor& table : tables) {
+    offsets.push_back(total);
+    levels.push_back(static_cast<double>(table.size(0) - 2));
+    total += static_cast<double>(table.size(0));
+  }
+  return fitted<Lookup>({{"columns", to_indices(columns)},
+                         {"offsets", to_tensor(offsets)},
+                         {"levels", to_tensor(levels)},
+                         {"one", at::ones({1}, at::kDouble)},
+                         {"table", at::cat(tables).to(at::kFloat)}});
+}
+
+ModulePtr sphere_log_map(const Tensor& angles) {
+  const Tensor mean = on_sphere(angles).mean(0);
+  return fitted<SphereLogMap>({{"centre", mean / mean.norm().clamp_min(1e-300)}});
+}
+
+ModulePtr target_unscaler(const TargetScaling& scaling) {
+  return fitted<Unscaler>({{"shift", scaling.shift},
+                           {"centre", scaling.centre},
+                           {"scale", scaling.scale},
+                           {"low", scaling.low},
+                           {"high", scaling.high}},
+                          {{"power", scaling.power}});
+}
+
+Tensor scale_targets(const Module& unscaler, const Tensor& y) {
+  return dynamic_cast<const Unscaler&>(unscaler).inverse(y);
+}
+
+ModulePtr floor_at_zero(const std::vector<bool>& never_negative) {
+  std::vector<double> low;
+  low.reserve(never_negative.size());
+  for (const bool floored : never_negative) {
+    low.push_back(floored ? 0 : std::numeric_limits<double>::lowest());
+  }
+  return fitted<Floor>({{"low", to_tensor(low)}});
+}
+
+}  // namespace architope

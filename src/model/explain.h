@@ -1,0 +1,18 @@
+#pragma once
+
+#include "architope/model.h"
+#include "features/dataset.h"
+
+namespace architope {
+
+/// float64 [lists, columns]: the median of each number and the commonest of each label, for each
+/// list of rows. An empty list takes those of all the lists together.
+Tensor typical_rows(const std::vector<Input>& inputs, const Tensor& x,
+                    const std::vector<Rows>& lists);
+
+/// float64 [rows, inputs]: how far each row's absolute error rises when one column is shuffled
+/// among the rows of its part. `x` is as from `encode`, and `part` is int64 [rows].
+Tensor permutation_rises(const Model& model, const Tensor& x, const Tensor& y, const Tensor& part,
+                         int threads);
+
+}  // namespace architope

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string_view>
+
+#include "architope/module.h"
+
+namespace architope {
+
+/// Modules, tensors and JSON that travel together, as a model file or as a job's result.
+struct Archive {
+  Json manifest = Json::object();
+  std::map<std::string, ModulePtr> modules;
+  std::map<std::string, Tensor> tensors;
+};
+
+inline constexpr int kFormatVersion = 1;
+
+/// The bytes of a safetensors file, with a format version and a checksum in its metadata.
+std::string pack(const Archive& archive);
+
+/// Modules come back in evaluation mode. Damaged or newer bytes are a DataError that gives the
+/// reason.
+Archive unpack(std::string_view bytes);
+
+/// Puts `header` and `data` together under a fresh checksum.
+std::string seal(Json header, std::string_view data);
+
+}  // namespace architope

@@ -1,0 +1,105 @@
+#include "nn/json.h"
+
+#include <fmt/ranges.h>
+
+#include "table/names.h"
+
+namespace architope {
+
+Json parse_json(std::string_view text) {
+  const auto limit_depth = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+    if (depth > kMaxNesting)
+      throw UsageError(fmt::format("JSON nests deeper than {}", kMaxNesting));
+    return true;
+  };
+  return Json::parse(text, limit_depth, true, true);
+}
+
+Fields::Fields(const Json& object, std::string path) : object_(&object), path_(std::move(path)) {
+  if (!object.is_object() && !object.is_null()) {
+    throw UsageError(fmt::format("{} must be an object of keys and values, not {:.60}.",
+                                 path_.empty() ? "The configuration" : path_, object.dump()));
+  }
+}
+
+const Json& Fields::operator[](const std::string& key) {
+  static const Json absent;
+  known_.push_back(key);
+  return object_->contains(key) ? (*object_)[key] : absent;
+}
+
+std::string Fields::path(const std::string& key) const {
+  return path_.empty() ? key : path_ + "." + key;
+}
+
+void Fields::refuse(const std::string& key, const std::string& expected) const {
+  if (!object_->contains(key)) {
+    throw UsageError(fmt::format("{} is missing; it must be {}.", path(key), expected));
+  }
+  throw UsageError(
+      fmt::format("{} must be {}, not {}.", path(key), expected,
+                  (*object_)[key].dump(-1, ' ', false, Json::error_handler_t::replace)));
+}
+
+void Fields::read(const std::string& key, std::string& value,
+                  const std::vector<std::string>& choices) {
+  const Json& given = (*this)[key];
+  if (given.is_null()) return;
+  if (!choices.empty() &&
+      std::ranges::count(choices, given.is_string() ? given.get<std::string>() : "") == 0) {
+    refuse(key, fmt::format("one of {}", fmt::join(choices, ", ")));
+  }
+  if (!given.is_string()) refuse(key, "text");
+  value = given;
+}
+
+void Fields::read(const std::string& key, bool& value) {
+  const Json& given = (*this)[key];
+  if (given.is_null()) return;
+  if (!given.is_boolean()) refuse(key, "true or false");
+  value = given;
+}
+
+void Fields::read(const std::string& key, double& value, double low, double high) {
+  const Json& given = (*this)[key];
+  if (given.is_null()) return;
+  if (!given.is_number()) refuse(key, "a number");
+  if (given < low || given > high) refuse(key, fmt::format("from {} to {}", low, high));
+  value = given;
+}
+
+void Fields::read(const std::string& key, int& value, int low, int high) {
+  double number = value;
+  read(key, number, low, high);
+  if (number != std::floor(number)) refuse(key, "a whole number");
+  value = static_cast<int>(number);
+}
+
+void Fields::read(const std::string& key, std::vector<std::string>& value) {
+  const Json& given = (*this)[key];
+  if (given.is_null()) return;
+  if (given.is_object()) refuse(key, "text or a list of texts");
+  value.clear();
+  for (const Json& item : given) {
+    if (!item.is_string() && !item.is_number()) refuse(key, "text or a list of texts");
+    value.push_back(item.is_string() ? item.get<std::string>() : item.dump());
+  }
+}
+
+std::vector<Fields> Fields::list(const std::string& key) {
+  const Json& given = (*this)[key];
+  if (!given.is_null() && !given.is_array()) refuse(key, "a list");
+  std::vector<Fields> items;
+  for (const Json& item : given)
+    items.emplace_back(item, fmt::format("{}[{}]", path(key), items.size()));
+  return items;
+}
+
+void Fields::finish() const {
+  for (const auto& [key, value] : object_->items()) {
+    if (std::ranges::find(known_, key) != known_.end()) continue;
+    throw UsageError(fmt::format(R"(Unknown key "{}". {})", path(key), suggest(key, known_)));
+  }
+}
+
+}  // namespace architope

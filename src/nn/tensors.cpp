@@ -1,0 +1,80 @@
+#include "nn/tensors.h"
+
+#include <xxhash.h>
+
+#include <numeric>
+
+#include "kernels/random.h"
+#include "nn/threads.h"
+
+namespace architope {
+namespace {
+
+Tensor forward_in_blocks(Module& module, std::int64_t rows, int threads,
+                         const std::function<Tensor(std::int64_t, std::int64_t)>& block_of) {
+  // Expanded features of this many rows fit the second-level cache.
+  constexpr std::int64_t kBlock = 1024;
+  const auto run = [&](std::int64_t first) {
+    const at::NoGradGuard no_gradient;
+    return module.forward(block_of(first, std::min(kBlock, rows - first)));
+  };
+  Tensor head = run(0);
+  if (rows <= kBlock) return head;
+  auto sizes = head.sizes().vec();
+  sizes[0] = rows;
+  Tensor out = head.new_empty(sizes);
+  parallel_for((rows + kBlock - 1) / kBlock, threads, [&](std::size_t block) {
+    const Tensor piece = block == 0 ? head : run(block * kBlock);
+    out.narrow(0, block * kBlock, piece.size(0)).copy_(piece);
+  });
+  return out;
+}
+
+}  // namespace
+
+Rows all_rows(std::int64_t count) {
+  Rows rows(count);
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
+}
+
+Rows sample_rows(const Rows& rows, std::size_t count, std::uint64_t seed) {
+  if (rows.size() <= count) return rows;
+  Random random(seed);
+  Rows sample;
+  for (std::size_t i = 0; sample.size() < count; ++i) {
+    if (random.below(rows.size() - i) < count - sample.size()) sample.push_back(rows[i]);
+  }
+  return sample;
+}
+
+Tensor uniform(at::IntArrayRef sizes, double bound, std::uint64_t seed) {
+  Tensor values = at::empty(sizes, at::kFloat);
+  Random random(seed);
+  for (float& value : std::span(values.data_ptr<float>(), values.numel())) {
+    value = static_cast<float>(random.uniform(-bound, bound));
+  }
+  return values;
+}
+
+Tensor forward_rows(Module& module, const Tensor& x, int threads) {
+  return forward_in_blocks(module, x.size(0), threads,
+                           [&](auto first, auto count) { return x.narrow(0, first, count); });
+}
+
+Tensor forward_rows(Module& module, const Tensor& x, const Rows& rows, int threads) {
+  return forward_in_blocks(module, std::ssize(rows), threads, [&](auto first, auto count) {
+    return take_rows(x, std::span(rows).subspan(first, count));
+  });
+}
+
+std::uint64_t hash_bytes(std::string_view bytes, std::uint64_t seed) {
+  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+}
+
+std::uint64_t hash_values(const Tensor& tensor, std::uint64_t seed) {
+  const Tensor dense = tensor.contiguous();
+  return hash_bytes({static_cast<const char*>(dense.const_data_ptr()), dense.nbytes()}, seed);
+}
+
+}  // namespace architope

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <ATen/ATen.h>
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "architope/module.h"
+
+namespace architope {
+
+/// Indices of a table's rows.
+using Rows = std::vector<std::int32_t>;
+
+template <class T>
+Tensor to_tensor(const std::vector<T>& values) {
+  return at::tensor(at::ArrayRef<T>(values), c10::CppTypeToScalarType<T>::value);
+}
+
+inline Tensor to_indices(const std::vector<int>& values) { return to_tensor(values).to(at::kLong); }
+
+template <class T>
+std::vector<T> to_vector(const Tensor& tensor) {
+  const Tensor dense = tensor.to(c10::CppTypeToScalarType<T>::value).contiguous();
+  return {dense.data_ptr<T>(), dense.data_ptr<T>() + dense.numel()};
+}
+
+inline Tensor take_rows(const Tensor& tensor, std::span<const std::int32_t> rows) {
+  return tensor.index_select(0, at::tensor(at::ArrayRef<int>(rows.data(), rows.size()), at::kInt));
+}
+
+Rows all_rows(std::int64_t count);
+
+/// At most `count` of `rows`, drawn without replacement and kept in order.
+Rows sample_rows(const Rows& rows, std::size_t count, std::uint64_t seed);
+
+template <class Keep>
+Rows rows_where(const Rows& rows, Keep keep) {
+  Rows kept;
+  std::copy_if(rows.begin(), rows.end(), std::back_inserter(kept), keep);
+  return kept;
+}
+
+Tensor uniform(at::IntArrayRef sizes, double bound, std::uint64_t seed);
+
+/// `module` on the rows of `x`, with no gradient, a block at a time so that memory stays small.
+Tensor forward_rows(Module& module, const Tensor& x, int threads = 1);
+Tensor forward_rows(Module& module, const Tensor& x, const Rows& rows, int threads = 1);
+
+std::uint64_t hash_bytes(std::string_view bytes, std::uint64_t seed = 0);
+std::uint64_t hash_values(const Tensor& tensor, std::uint64_t seed = 0);
+
+}  // namespace architope

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "search/candidate.h"
+#include "search/folds.h"
+#include "train/engine.h"
+#include "train/objective.h"
+
+namespace architope {
+
+/// What a job leaves. It is also the state from which a later job can go on.
+struct Outcome {
+  ModulePtr model;  ///< Features, network and target scaling, as a chain.
+  std::vector<Tensor> moments;
+  int epoch = 0;
+  Tensor predictions;            ///< On the held-out rows.
+  std::map<int, double> errors;  ///< On the held-out rows, by epoch.
+  std::map<int, double> clock;   ///< CPU seconds of training so far, at the same epochs.
+  double seconds = 0;
+  bool diverged = false, skipped = false;
+
+  [[nodiscard]] bool usable() const { return !diverged && !skipped; }
+  /// The last of `errors`, or infinity.
+  [[nodiscard]] double error() const;
+};
+
+/// One network to train: a pure function of these fields and the data.
+struct Job {
+  enum class Keep { errors, model, state };
+
+  Candidate candidate;
+  FoldPtr fold;
+  std::uint64_t seed = 0;
+  std::vector<int>
+      checkpoints;  ///< Rising epochs to score; it ends at the last. Empty: all epochs.
+  /// With moments, a run to continue. With a model alone, one to train further, features unchanged.
+  Outcome start;
+  Keep keep = Keep::model;
+  bool optional = false;  ///< Whether it is skipped once the time limit has passed.
+
+  [[nodiscard]] int last_epoch() const {
+    return checkpoints.empty() ? candidate.training.epochs : checkpoints.back();
+  }
+};
+
+/// A seed from what a job is. Epochs are left out, so that runs at a constant rate can be shared.
+std::uint64_t job_seed(std::uint64_t seed, const Candidate& candidate, std::string_view role);
+
+/// Equal for two jobs only if they would leave the same outcome on the same data.
+std::uint64_t job_key(const Job& job);
+
+Outcome run_job(const Job& job, const Objective& objective, const Hardware& hardware);
+
+std::string pack_outcome(const Outcome& outcome);
+Outcome unpack_outcome(std::string_view bytes);
+
+}  // namespace architope

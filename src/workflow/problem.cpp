@@ -1,0 +1,253 @@
+#include "workflow/problem.h"
+
+#include "features/transforms.h"
+#include "model/explain.h"
+#include "table/names.h"
+
+namespace architope {
+namespace {
+
+constexpr std::size_t kFewestRows = 4;
+
+/// Weights, groups and the split: columns about rows, which are no inputs.
+std::vector<std::string> bookkeeping_columns(const Options& options) {
+  std::vector<std::string> names = {options.split_column, options.weight, options.group};
+  std::erase(names, "");
+  return names;
+}
+
+[[noreturn]] void refuse_cell(const Table& table, const Column& column, int row, const char* need) {
+  throw DataError(fmt::format(R"({}, data row {}, column "{}": every cell must be {}.)",
+                              table.source, row + 1, column.name, need));
+}
+
+/// The rows that have every target and a positive weight, divided as the split column says.
+void read_rows(const Table& table, const Options& options, const Context& context,
+               Problem& problem) {
+  problem.source = table.source;
+  problem.data.y = numbers_of(table, options.target);
+  const auto absent = to_vector<int>(problem.data.y.isnan().any(1));
+  Rows rows = rows_where(all_rows(table.rows()), [&](int row) { return absent[row] == 0; });
+  if (std::ssize(rows) < table.rows()) {
+    context.note(fmt::format("{} of {} rows have no target, and are left out.",
+                             table.rows() - rows.size(), table.rows()));
+  }
+  if (!options.weight.empty()) {
+    const auto weights = to_vector<double>(numbers_of(table, {options.weight}));
+    double sum = 0;
+    for (const int row : rows) {
+      if (!(weights[row] >= 0))
+        refuse_cell(table, table.column(options.weight), row, "a weight of 0 or more");
+      sum += weights[row];
+    }
+    std::erase_if(rows, [&](int row) { return weights[row] == 0; });
+    for (const double weight : weights) problem.data.weights.push_back(weight * rows.size() / sum);
+  }
+  if (!options.time.empty()) {
+    problem.times = to_vector<double>(numbers_of(table, {options.time}));
+    for (const int row : rows) {
+      if (std::isnan(problem.times[row]))
+        refuse_cell(table, table.column(options.time), row, "a time");
+    }
+  }
+  if (!options.group.empty()) {
+    if (!options.time.empty())
+      throw UsageError("--group and --time both decide the folds. Pass one.");
+    problem.groups = duplicate_keys(to_tensor(table.column(options.group).values).unsqueeze(1));
+  }
+  if (options.split_column.empty()) {
+    problem.train = std::move(rows);
+    return;
+  }
+  const Column& split = table.column(options.split_column);
+  std::vector<Rows*> sides;
+  for (const auto& label : split.labels) {
+    const std::string key = name_key(label);
+    sides.push_back(key == "train" ? &problem.train : key == "test" ? &problem.test : nullptr);
+  }
+  for (const int row : rows) {
+    const double code = split.values[row];
+    Rows* side =
+        sides.empty() || std::isnan(code) ? nullptr : sides[static_cast<std::size_t>(code)];
+    if (side == nullptr) refuse_cell(table, split, row, "train or test");
+    side->push_back(row);
+  }
+}
+
+/// By time or by group if the options say so, and otherwise at random within each stated part.
+void split_rows(const Table& table, const Options& options, Problem& problem) {
+  const Rows rows = std::exchange(problem.train, {});
+  std::vector<Rows> strata = {rows};
+  Fold whole;
+  if (!problem.times.empty()) {
+    whole = latest_split(rows, problem.times, options.test_share);
+  } else if (!problem.groups.empty()) {
+    const Folds tenths = problem.folds(rows, 10, options.split_seed);
+    for (const FoldPtr& tenth : tenths) {
+      const bool test =
+          whole.held.size() < 0.95 * options.test_share * rows.size() && tenth != tenths.back();
+      Rows& side = test ? whole.held : whole.train;
+      side.insert(side.end(), tenth->held.begin(), tenth->held.end());
+    }
+  } else {
+    if (problem.partition.kind == PartitionSpec::Kind::columns) {
+      const Schema schema =
+          infer_schema(table, rows, {{}, {}, problem.partition.columns(), true}).schema;
+      const Dataset labels{schema.inputs, encode(schema, table)};
+      strata = rows_by_part(*fit_partition(problem.partition, labels, rows, 0), labels.x, rows);
+    }
+    for (const Rows& stratum : strata) {
+      // A part's only row would otherwise always be a test row.
+      const Fold fold =
+          random_split(stratum, stratum.size() > 1 ? options.test_share : 0, options.split_seed);
+      whole.train.insert(whole.train.end(), fold.train.begin(), fold.train.end());
+      whole.held.insert(whole.held.end(), fold.held.begin(), fold.held.end());
+    }
+  }
+  problem.train = std::move(whole.train);
+  problem.test = std::move(whole.held);
+  std::ranges::sort(problem.test);
+}
+
+void encode_inputs(const Table& table, Problem& problem, Novelties* novelties = nullptr) {
+  problem.calendar = make_calendar(problem.schema.inputs);
+  problem.data.inputs = problem.calendar.inputs;
+  problem.data.x = encode(problem.schema, table, novelties);
+  if (problem.data.inputs.size() > problem.schema.inputs.size()) {
+    problem.data.x = forward_rows(*problem.calendar.module, problem.data.x);
+  }
+}
+
+}  // namespace
+
+Tensor Problem::encoded(const Rows& rows) const {
+  return take_rows(data.x.slice(1, 0, std::ssize(schema.inputs)), rows);
+}
+
+std::vector<float> Problem::weights(const Rows& rows) const {
+  return data.weights.empty() ? data.weights
+                              : to_vector<float>(take_rows(to_tensor(data.weights), rows));
+}
+
+Folds Problem::folds(const Rows& rows, int count, int seed,
+                     std::span<const std::uint64_t> keys) const {
+  if (!times.empty()) return forward_folds(rows, times, count);
+  if (!groups.empty()) keys = groups;
+  return keys.empty() ? shuffled_folds(rows, count, seed) : grouped_folds(rows, keys, count, seed);
+}
+
+ReadOptions reading(const Options& options, const Context& context) {
+  ReadOptions read{options.encoding,
+                   options.date_format,
+                   options.decimal,
+                   options.missing,
+                   options.genuine,
+                   options.categorical,
+                   options.numeric,
+                   options.drop,
+                   options.keep,
+                   options.target,
+                   bookkeeping_columns(options)};
+  if (!options.time.empty()) read.required.push_back(options.time);
+  read.warn = context.note;
+  return read;
+}
+
+Table read_training_table(const Options& options, const Context& context) {
+  if (options.data.empty())
+    throw UsageError("Name the table to read, as in: architope fit sales.csv");
+  if (!options.like.empty()) return read_scored_table(load_model(options.like), options, context);
+  if (options.target.empty()) throw UsageError("Name the column to predict with --target.");
+  return read_table(options.data, reading(options, context));
+}
+
+Table read_scored_table(const Model& model, const Options& options, const Context& context) {
+  ReadOptions read = reading(options, context);
+  read.targets.clear();
+  for (const auto& target : model.schema.targets) read.targets.push_back(target.name);
+  return read_table(options.data, model.read_options(std::move(read)));
+}
+
+Problem prepare(const Table& table, const Options& options, const Context& context,
+                const ProblemOptions& wanted) {
+  if (options.target.empty()) throw UsageError("Name the column to predict with --target.");
+  Problem problem{.partition = parse_partition(options.partition, options.merge, table)};
+  SchemaOptions choice{options.target,
+                       bookkeeping_columns(options),
+                       problem.partition.columns(),
+                       wanted.only_these,
+                       options.latitude,
+                       options.longitude};
+  choice.forced.insert(choice.forced.end(), wanted.columns.begin(), wanted.columns.end());
+  for (const auto& target : options.target) {
+    const auto same = [&](const std::string& name) {
+      return table.find(name) == &table.column(target);
+    };
+    if (std::ranges::any_of(choice.forced, same) ||
+        std::ranges::count_if(options.target, same) > 1) {
+      throw UsageError(
+          fmt::format(R"("{}" is the target, so it cannot also be an input, decide the )"
+                      R"(partition, or be a target twice.)",
+                      target));
+    }
+  }
+  for (const auto& names :
+       {options.categorical, options.numeric, {options.latitude, options.longitude}}) {
+    std::ranges::copy_if(names, std::back_inserter(choice.forced),
+                         [](auto& name) { return !name.empty(); });
+  }
+  for (const auto& name : options.drop) {
+    if (table.find(name) != nullptr) choice.excluded.push_back(name);
+  }
+
+  read_rows(table, options, context, problem);
+  if (wanted.split && options.split_column.empty() && problem.train.size() > kFewestRows) {
+    split_rows(table, options, problem);
+  }
+  if (problem.train.size() < kFewestRows || (wanted.split && problem.test.empty())) {
+    throw DataError(fmt::format("{} has {} rows to train on and {} to test on, which is too few.",
+                                table.source, problem.train.size(), problem.test.size()));
+  }
+  auto [schema, left_out] = infer_schema(table, problem.train, choice);
+  problem.schema = std::move(schema);
+  problem.schema.missing = options.missing;
+  problem.left_out = std::move(left_out);
+  encode_inputs(table, problem);
+  return problem;
+}
+
+Problem prepare(const Table& table, const Schema& schema, const Options& options,
+                const Context& context) {
+  Problem problem{.schema = schema};
+  Options named = options;
+  named.target.clear();
+  for (const auto& target : schema.targets) named.target.push_back(target.name);
+  read_rows(table, named, context, problem);
+  Novelties novelties;
+  encode_inputs(table, problem, &novelties);
+  if (!novelties.counts.empty()) context.note(novelties.message());
+  return problem;
+}
+
+Model assemble(const Problem& problem, const Options& options, const PartitionPtr& partition,
+               ModulePtr fallback, std::vector<ModulePtr> parts) {
+  const std::size_t targets = problem.schema.targets.size();
+  for (const auto& name : options.zero) {
+    if (partition->size() > 0)
+      parts[part_index(partition->names(), name)] = constant(std::vector<double>(targets));
+  }
+  Model model{problem.schema, problem.calendar.module,
+              std::make_shared<ArchitopeModule>(partition, std::move(fallback), parts)};
+  model.network->eval();
+  const auto never_negative = to_vector<int>(take_rows(problem.data.y, problem.train).ge(0).all(0));
+  if (!options.allow_negative)
+    model.floor = floor_at_zero({never_negative.begin(), never_negative.end()});
+  model.typical = typical_rows(problem.schema.inputs, problem.data.x,
+                               rows_by_part(*partition, problem.data.x, problem.train));
+  model.card = {
+      {"rows", problem.train.size()}, {"loss", options.loss}, {"left_out", Json::object()}};
+  for (const auto& [name, why] : problem.left_out) model.card["left_out"][name] = why;
+  return model;
+}
+
+}  // namespace architope

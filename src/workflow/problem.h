@@ -1,0 +1,53 @@
+#pragma once
+
+#include "architope/workflow.h"
+#include "features/calendar.h"
+#include "features/schema.h"
+#include "partition/spec.h"
+#include "search/folds.h"
+
+namespace architope {
+
+/// A table made ready for training: encoded, divided, and with its rules for holding rows out.
+struct Problem {
+  std::string source;
+  Schema schema;
+  std::vector<std::pair<std::string, std::string>> left_out;
+  Calendar calendar;
+  Dataset data;  ///< The schema's columns, then the calendar's.
+  Rows train, test;
+  PartitionSpec partition;
+  std::vector<std::uint64_t> groups;  ///< By row; empty without --group.
+  std::vector<double> times;          ///< By row; empty without --time.
+
+  /// The schema's columns of `rows`, as `Model::predict` takes them.
+  [[nodiscard]] Tensor encoded(const Rows& rows) const;
+  [[nodiscard]] std::vector<float> weights(const Rows& rows) const;
+  /// Forward in time or by group, if the options say so; otherwise as `keys` hold rows together or,
+  /// with no keys, as scikit-learn would.
+  [[nodiscard]] Folds folds(const Rows& rows, int count, int seed,
+                            std::span<const std::uint64_t> keys = {}) const;
+};
+
+struct ProblemOptions {
+  bool split = false;                ///< Whether to hold out test rows if no column says which.
+  std::vector<std::string> columns;  ///< Inputs that stated features need.
+  bool only_these = false;
+};
+
+/// Learns the schema from the training rows.
+Problem prepare(const Table& table, const Options& options, const Context& context,
+                const ProblemOptions& wanted = {});
+
+/// With a model's own schema.
+Problem prepare(const Table& table, const Schema& schema, const Options& options,
+                const Context& context);
+
+/// The user's options for reading, with the columns that they name.
+ReadOptions reading(const Options& options, const Context& context);
+
+/// A model of the problem's columns, with the parts in `options.zero` set to 0.
+Model assemble(const Problem& problem, const Options& options, const PartitionPtr& partition,
+               ModulePtr fallback, std::vector<ModulePtr> parts);
+
+}  // namespace architope
