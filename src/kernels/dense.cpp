@@ -13,7 +13,7 @@
 #include <hwy/foreach_target.h>
 
 #include "kernels/elementwise-inl.h"
-#include "kernels/matmul-inl.h"
+#include "kernels/sparse-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace architope::kernels::HWY_NAMESPACE {
@@ -45,10 +45,12 @@ class Trainer final : public DenseTrainer {
       for (auto& weights : layer.weights) weights = {round_up(layer.rows, 4), layer.columns};
       for (auto& bias : layer.bias) bias = {1, layer.out};
       layer.input = {block_, layer.in};
+      if (l < last_) layer.flipped_gradient = {round_up(layer.out, 4), layer.in};
       if (l > 0 && keep_slopes) layer.slopes = {block_, layer.in};
       if (l > 0 && l < last_) layer.transposed = {round_up(layer.out, 4), layer.in};
       if (l > 0 && (l < last_ || layer.out > 1)) layer.upstream = {block_, layer.in};
     }
+    by_unit_ = {round_up(std::ranges::max(shape.widths), 4), block_};
     outputs_.resize(block_ * shape.widths.back());
     targets_.resize(outputs_.size());
   }
@@ -89,7 +91,8 @@ class Trainer final : public DenseTrainer {
   struct Layer {
     int in = 0, out = 0, rows = 0, columns = 0;
     std::array<OwnedMatrix, 4> weights, bias;  ///< By `Buffer`.
-    OwnedMatrix transposed;
+    OwnedMatrix transposed, flipped_gradient;  ///< [out, in]
+    bool flipping = false;  ///< Whether this step's gradient is summed in `flipped_gradient`.
     OwnedMatrix input, slopes, upstream;  ///< [block, in]
   };
 
@@ -125,7 +128,7 @@ class Trainer final : public DenseTrainer {
     }
     for (int l = 0; l < last_; ++l) {
       const Layer &layer = layers_[l], &next = layers_[l + 1];
-      multiply<false>({layer.input, layer.weights[kValue], {layer.bias[kValue].data, 0}, next.input,
+      multiply_cheapest({layer.input, layer.weights[kValue], {layer.bias[kValue].data, 0}, next.input,
                        rows, layer.in, layer.out});
       activate(shape_.activation, next.input, next.slopes, rows, layer.out);
       if (shape_.dropout > 0) {
@@ -169,13 +172,28 @@ class Trainer final : public DenseTrainer {
                {next.input, next.slopes, next.upstream, outputs_.data(),
                 output.weights[kValue].data, gradient.data, layer.bias[kGradient].data, rows,
                 layer.out});
-      const Matrix own = layer.weights[kGradient];
-      multiply<true>(
-          {layer.input, next.input, first_block ? Matrix{} : own, own, layer.in, rows, layer.out});
+      add_weight_gradient(layers_[l], next.input, first_block, rows);
       if (l > 0) {
-        multiply<false>(
+        multiply_cheapest(
             {next.input, layer.transposed, {}, layer.upstream, rows, layer.out, layer.in});
       }
+    }
+  }
+
+  /// input^T down, skipping the zeros of whichever factor has enough of them.
+  void add_weight_gradient(Layer& layer, Matrix down, bool first_block, int rows) {
+    const Matrix own = layer.weights[kGradient], flipped = layer.flipped_gradient;
+    const bool skip_input = pays_to_skip(layer.input, rows, layer.in, layer.out);
+    if (first_block) layer.flipping = !skip_input && pays_to_skip(down, rows, layer.out, layer.in);
+    const Matrix start = first_block ? Matrix{} : layer.flipping ? flipped : own;
+    if (layer.flipping) {
+      transpose(down, rows, layer.out, by_unit_);
+      multiply_skipping({by_unit_, layer.input, start, flipped, layer.out, rows, layer.in});
+    } else if (skip_input) {
+      transpose(layer.input, rows, layer.in, by_unit_);
+      multiply_skipping({by_unit_, down, start, own, layer.in, rows, layer.out});
+    } else {
+      multiply<true>({layer.input, down, start, own, layer.in, rows, layer.out});
     }
   }
 
@@ -190,6 +208,7 @@ class Trainer final : public DenseTrainer {
     undecayed.shrink = 1;
     for (const Layer& layer : layers_) {
       const auto &w = layer.weights, &b = layer.bias;
+      if (layer.flipping) transpose(layer.flipped_gradient, layer.out, layer.in, w[kGradient]);
       for (int r = 0; r < layer.rows; ++r) {
         adam_update(adam, layer.columns, w[1].row(r), w[2].row(r), w[3].row(r), w[0].row(r));
       }
@@ -201,6 +220,7 @@ class Trainer final : public DenseTrainer {
   Loss loss_;
   int last_, block_;
   std::vector<Layer> layers_;
+  OwnedMatrix by_unit_;  ///< [units, block]
   std::vector<float> outputs_, targets_;
 };
 
@@ -242,7 +262,7 @@ void forward(const DenseShape& shape, DenseArrays parameters, const float* x, st
     for (int r = 0; r < count; ++r) copy_row(x + (first + r) * widths[0], widths[0], inputs[0].row(r));
     for (Product& product : products) {
       product.rows = count;
-      multiply<false>(product);
+      multiply_cheapest(product);
       activate(shape.activation, product.c, {}, count, product.columns);
     }
     multiply_narrow(inputs[last], output_weights, parameters[2 * last + 1], count, widths[last],
