@@ -1,15 +1,43 @@
 find_package(GTest REQUIRED)
 
-# The tests of one folder that needs no LibTorch, as a program of their own.
+add_custom_target(architope_tests)
+
+# The tests of one folder, as a program of their own, linked to the libraries that follow.
 function(architope_folder_tests name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
   add_executable(${name}_tests EXCLUDE_FROM_ALL ${sources})
   set_target_properties(${name}_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  target_compile_options(${name}_tests PRIVATE -O0)
-  target_include_directories(${name}_tests PRIVATE .)
-  target_link_libraries(${name}_tests architope_${name} GTest::gmock_main)
+  target_link_libraries(${name}_tests architope_test_options ${ARGN})
+  add_dependencies(architope_tests ${name}_tests)
   add_test(NAME ${name} COMMAND ${name}_tests)
 endfunction()
 
-architope_folder_tests(table)
-architope_folder_tests(report)
+add_library(architope_test_options INTERFACE)
+target_include_directories(architope_test_options INTERFACE .)
+target_link_libraries(architope_test_options INTERFACE GTest::gmock_main)
+
+architope_folder_tests(table architope_table)
+architope_folder_tests(report architope_report)
+foreach(name table report)
+  target_compile_options(${name}_tests PRIVATE -O0)
+endforeach()
+
+# What these tests share, and their precompiled header.
+add_library(test_support STATIC EXCLUDE_FROM_ALL support/support.cpp)
+target_link_libraries(test_support PUBLIC architope architope_options architope_test_options hwy::hwy)
+target_compile_options(test_support PUBLIC -O0 -pthread)
+target_compile_definitions(test_support PUBLIC
+  ARCHITOPE_COMMAND="$<TARGET_FILE:architope_command>" ARCHITOPE_SOURCE="${PROJECT_SOURCE_DIR}")
+target_precompile_headers(test_support PRIVATE <torch/nn/module.h> <nlohmann/json.hpp>
+  <fmt/ranges.h> <gmock/gmock.h>)
+add_dependencies(test_support architope_command)
+
+foreach(name IN LISTS torch_folders ITEMS cli)
+  architope_folder_tests(${name} test_support)
+  if(TARGET ${name}_tests)
+    target_precompile_headers(${name}_tests REUSE_FROM test_support)
+  endif()
+endforeach()

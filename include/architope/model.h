@@ -51,6 +51,9 @@ void save_model(const Model& model, const std::filesystem::path& path);
 /// Runs no code from the file. One that is cut short, damaged or too new is a DataError.
 Model load_model(const std::filesystem::path& path);
 
+/// 0.9, or 0 if the model has too few held-out errors to promise that.
+double usual_interval(const Model& model);
+
 /// TorchScript if the name ends in ".pt", and ONNX if in ".onnx". The export's intervals, if the
 /// model has any, have the coverage `interval`.
 void export_model(const Model& model, const std::filesystem::path& path, double interval = 0.9);

@@ -9,7 +9,7 @@
 namespace architope::cli {
 namespace {
 
-const std::array kCommands = {&kCompare, &kPredict /*ALL*/};
+const std::array kCommands = {&kCompare, &kPredict, &kEvaluate, &kInspect, &kExport, &kGenerate};
 
 std::string overview() {
   std::string text =
@@ -36,7 +36,7 @@ void run(int argc, char** argv, const std::shared_ptr<Executor>& executor) {
     if (!executor || executor->leads()) invocation->context = terminal_context();
     invocation->context.executor = executor;
     // Only searches are shared out; the other ranks would write the same files over again.
-    if (executor && !executor->leads() && command != &kCompare /*FIT*/) return;
+    if (executor && !executor->leads() && command != &kCompare) return;
     return command->run(*invocation);
   }
   throw UsageError(fmt::format(R"(There is no command "{}". {})", word, suggest(word, names)));

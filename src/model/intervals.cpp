@@ -23,6 +23,10 @@ Tensor sorted_scores(const Tensor& scores) {
       0, at::div(at::arange(1, kMost + 1) * (count + 1), kMost + 1, "floor").clamp_max(count - 1));
 }
 
+double usual_interval(const Model& model) {
+  return conformal_quantile(model.intervals.pooled, 0.9).defined() ? 0.9 : 0;
+}
+
 Tensor interval_factors(const Intervals& intervals, double coverage) {
   if (!intervals.spread) throw DataError("This model has no intervals. Models made by `fit` do.");
   const Tensor pooled = conformal_quantile(intervals.pooled, coverage);

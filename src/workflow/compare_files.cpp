@@ -3,6 +3,7 @@
 #include "workflow/compare.h"
 #include "workflow/option_table.h"
 #include "workflow/reports.h"
+#include "workflow/summaries.h"
 
 namespace architope {
 namespace {
@@ -105,11 +106,10 @@ void write_comparison(const std::vector<Entrant>& entrants, const Problem& probl
   write_split(folder / "split.csv", problem);
   write_file(folder / "report.html", render_page(report));
   write_file(folder / "results.json",
-             results.dump(1, ' ', false, Json::error_handler_t::replace) + "\n");
+             json_text(results));
   for (const Entrant& entrant : entrants) {
     const Model& model = entrant.result.model;
-    const bool covers = model.intervals.spread && model.intervals.pooled.size(0) >= 9;
-    export_model(model, folder / "models" / (entrant.result.name + ".pt"), covers ? 0.9 : 0);
+    export_model(model, folder / "models" / (entrant.result.name + ".pt"), usual_interval(model));
   }
 }
 

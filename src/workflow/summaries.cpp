@@ -116,6 +116,10 @@ std::string parts_text(const Json& parts, bool full) {
 
 }  // namespace
 
+std::string json_text(const Json& value) {
+  return value.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
 std::string comparison_summary(const std::vector<ComparedModel>& models, const Options& options) {
   Cells table = {
       {"model", "test MAE", "MAPE", "MSE", "train MAE", "MAPE", "MSE", "T-time", "P-time"}};
@@ -229,7 +233,7 @@ std::string export_summary(const Model& model, double interval) {
   }
   return aligned(table, "lll") +
          "A missing number is NaN, and a missing label is \"\". Labels must match exactly.\n" +
-         (model.intervals.spread ? fmt::format("Its intervals have a coverage of {}.\n", interval)
+         (model.intervals.spread && interval > 0 ? fmt::format("Its intervals have a coverage of {}.\n", interval)
                                  : "");
 }
 

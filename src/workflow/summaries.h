@@ -5,6 +5,9 @@
 // What the commands print.
 namespace architope {
 
+/// Indented, and ending in a new line.
+std::string json_text(const Json& value);
+
 /// The paper's Table 1, then each part's winner.
 std::string comparison_summary(const std::vector<ComparedModel>& models, const Options& options);
 
