@@ -38,7 +38,7 @@ architope_folder(kernels hwy::hwy)
 # Highway compiles each file once for each target, by including it again.
 set_target_properties(architope_kernels PROPERTIES UNITY_BUILD OFF)
 target_compile_definitions(architope_kernels PRIVATE
-  "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_SSE2|HWY_ALL_NEON|HWY_EMU128|HWY_SCALAR)")
+  "HWY_DISABLED_TARGETS=~(HWY_AVX3_ZEN4|HWY_AVX3|HWY_AVX2|HWY_SSE2|HWY_ALL_NEON|HWY_EMU128|HWY_SCALAR)")
 
 # What includes LibTorch shares one precompiled header. The hot loops are in the folders above.
 add_library(architope_torch INTERFACE)

@@ -51,7 +51,7 @@ struct Options {
 
   // The machine
   int threads = 0;
-  std::string engine = "fused", device = "cpu";
+  std::string engine = "fused", device = "cpu", precision = "auto";
 
   // Results
   double interval = 0;

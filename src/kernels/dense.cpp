@@ -306,7 +306,8 @@ HWY_EXPORT(mask);
 HWY_EXPORT(own_name);
 HWY_EXPORT(spin);
 
-std::unique_ptr<DenseTrainer> make_dense_trainer(const DenseShape& shape, const Loss& loss) {
+std::unique_ptr<DenseTrainer> make_dense_trainer(const DenseShape& shape, const Loss& loss,
+                                                 Precision /*precision*/) {
   return std::unique_ptr<DenseTrainer>(HWY_DYNAMIC_DISPATCH(new_trainer)(shape, loss));
 }
 

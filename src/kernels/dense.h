@@ -15,6 +15,11 @@ struct DenseShape {
   float input_dropout = 0, dropout = 0;
 };
 
+enum class Precision {
+  fp32,
+  automatic,  ///< Factors of wide layers are rounded to bf16, on a CPU that multiplies it faster.
+};
+
 /// A network's arrays, two a layer: weights [in, out], then biases [out].
 using DenseArrays = std::span<float* const>;
 
@@ -42,7 +47,8 @@ class DenseTrainer {
   virtual void step(const Batch& batch, const AdamStep& adam) = 0;
 };
 
-std::unique_ptr<DenseTrainer> make_dense_trainer(const DenseShape& shape, const Loss& loss);
+std::unique_ptr<DenseTrainer> make_dense_trainer(const DenseShape& shape, const Loss& loss,
+                                                 Precision precision);
 
 /// x [rows, inputs] -> out [rows, outputs]. A row's result does not depend on the other rows.
 void dense_forward(const DenseShape& shape, DenseArrays parameters, const float* x,

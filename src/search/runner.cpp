@@ -12,8 +12,8 @@ namespace {
 /// Everything outside a job that its outcome depends on.
 std::uint64_t setting_key(const Objective& objective, const Hardware& hardware) {
   const Dataset& data = objective.data();
-  Json setting = {kVersion,        TORCH_VERSION,   kernels::target_name(),
-                  hardware.engine, hardware.device, loss_name(objective.loss())};
+  Json setting = {kVersion,        TORCH_VERSION,      kernels::target_name(),     hardware.engine,
+                  hardware.device, hardware.precision, loss_name(objective.loss())};
   for (const Input& input : data.inputs) {
     setting.push_back({input.name, input.kind, input.role, input.period, input.low, input.high});
   }
@@ -31,7 +31,9 @@ double job_cost(const Job& job, const Dataset& data) {
 Runner::Runner(const Options& options, const Context& context)
     : context_(context),
       hardware_{options.engine == "fused" ? EngineKind::fused : EngineKind::libtorch,
-                options.device},
+                options.device,
+                options.precision == "fp32" ? kernels::Precision::fp32
+                                            : kernels::Precision::automatic},
       threads_(options.threads),
       executor_(context.executor ? context.executor : thread_executor(options.threads)) {
   check_device(options.device);

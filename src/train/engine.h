@@ -11,6 +11,7 @@ namespace architope {
 struct Hardware {
   EngineKind engine = EngineKind::fused;
   std::string device = "cpu";
+  kernels::Precision precision = kernels::Precision::automatic;
 };
 
 /// Takes Adam steps on one module's parameters.

@@ -6,9 +6,10 @@ namespace {
 
 class FusedEngine final : public Engine {
  public:
-  FusedEngine(std::shared_ptr<Dense> network, const EngineSetup& setup)
+  FusedEngine(std::shared_ptr<Dense> network, const EngineSetup& setup,
+              kernels::Precision precision)
       : network_(std::move(network)),
-        trainer_(kernels::make_dense_trainer(shape_of(*network_), setup.loss)) {
+        trainer_(kernels::make_dense_trainer(shape_of(*network_), setup.loss, precision)) {
     trainer_->load(Buffer::parameters, pointers_to(network_->arrays()));
     if (setup.moments.empty()) return;
     const auto moments = pointers_to(setup.moments);
@@ -44,7 +45,7 @@ class FusedEngine final : public Engine {
 std::unique_ptr<Engine> make_engine(const Hardware& hardware, const EngineSetup& setup) {
   auto dense = std::dynamic_pointer_cast<Dense>(setup.network);
   if (dense && hardware.engine == EngineKind::fused && hardware.device == "cpu") {
-    return std::make_unique<FusedEngine>(std::move(dense), setup);
+    return std::make_unique<FusedEngine>(std::move(dense), setup, hardware.precision);
   }
   return make_libtorch_engine(hardware.device, setup);
 }
