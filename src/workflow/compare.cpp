@@ -70,9 +70,10 @@ std::vector<Entrant> run_once(const std::vector<Contender>& contenders, const Pr
   const PartitionPtr stated =
       fit_partition(problem.partition, problem.data, problem.train, options.seed);
   for (const Contender& contender : contenders) {
-    entrants.push_back(
-        {{contender.name},
-         contender.fit ? Plan() : plan_searches(contender, problem, stated, options)});
+    // Not in one pair of braces: GCC destroys a nested aggregate twice if a later member throws.
+    Entrant& entrant = entrants.emplace_back();
+    entrant.result.name = contender.name;
+    if (!contender.fit) entrant.plan = plan_searches(contender, problem, stated, options);
   }
   PartitionPtr found;
   for (std::size_t c = 0; c < contenders.size(); ++c) {
