@@ -3,6 +3,7 @@ project(architope VERSION 0.1.0 LANGUAGES C CXX)
 
 option(ARCHITOPE_TESTS "Build the tests and benchmarks" ON)
 option(ARCHITOPE_WERROR "Treat warnings as errors" OFF)
+option(ARCHITOPE_SANITIZE "Build with ASan, UBSan and libFuzzer; needs Clang" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -14,6 +15,11 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+if(ARCHITOPE_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only -fno-omit-frame-pointer")
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 include(third_party/dependencies.cmake)
 
@@ -26,9 +32,13 @@ target_link_libraries(architope_options INTERFACE fmt::fmt nlohmann_json::nlohma
 # Each folder of src/ is one object library, compiled as one unit: headers cost more than the code.
 function(architope_folder name)
   file(GLOB sources CONFIGURE_DEPENDS src/${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/mpi_executor.cpp$")
   add_library(architope_${name} OBJECT ${sources})
   set_target_properties(architope_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_link_libraries(architope_${name} PUBLIC architope_options ${ARGN})
+  if(ARCHITOPE_SANITIZE AND NOT name STREQUAL kernels)
+    target_compile_options(architope_${name} PRIVATE -fsanitize=fuzzer-no-link)
+  endif()
 endfunction()
 
 architope_folder(table Arrow::arrow_shared Parquet::parquet_shared Iconv::Iconv utf8proc::utf8proc
@@ -44,7 +54,8 @@ target_compile_definitions(architope_kernels PRIVATE
 add_library(architope_torch INTERFACE)
 target_link_libraries(architope_torch INTERFACE architope_options torch TBB::tbb xxhash::xxhash)
 target_compile_options(architope_torch INTERFACE -pthread $<$<CONFIG:Release>:-O1>)
-set(torch_folders nn features partition train search discover model export workflow)
+file(GLOB torch_folders CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src src/*)
+list(REMOVE_ITEM torch_folders table report kernels cli)
 foreach(name IN LISTS torch_folders ITEMS cli)
   architope_folder(${name} architope_torch)
   if(name STREQUAL nn)
@@ -57,11 +68,7 @@ endforeach()
 
 target_link_libraries(architope_export PUBLIC ONNX::onnx_proto)
 target_link_libraries(architope_workflow PUBLIC muparser::muparser)
-target_link_libraries(architope_cli PUBLIC cxxopts::cxxopts indicators::indicators)
-if(MPI_C_FOUND)
-  target_link_libraries(architope_search PUBLIC MPI::MPI_C)
-  target_compile_definitions(architope_search PRIVATE ARCHITOPE_MPI OMPI_SKIP_MPICXX)
-endif()
+target_link_libraries(architope_cli PUBLIC cxxopts::cxxopts indicators::indicators ${CMAKE_DL_LIBS})
 
 add_library(architope SHARED)
 foreach(name IN LISTS torch_folders ITEMS table kernels report)
@@ -72,11 +79,27 @@ target_compile_features(architope PUBLIC cxx_std_20)
 target_include_directories(architope PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                             $<INSTALL_INTERFACE:include>)
 
+# A library apart, which the command opens only under mpirun: merely loading MPI takes 0.2 s.
+add_library(architope_mpi SHARED src/search/mpi_executor.cpp)
+target_link_libraries(architope_mpi PUBLIC architope PRIVATE architope_torch)
+target_precompile_headers(architope_mpi REUSE_FROM architope_nn)
+if(MPI_C_FOUND)
+  target_link_libraries(architope_mpi PRIVATE MPI::MPI_C)
+  target_compile_definitions(architope_mpi PRIVATE ARCHITOPE_MPI OMPI_SKIP_MPICXX)
+endif()
+
 add_executable(architope_command)
 set_target_properties(architope_command PROPERTIES OUTPUT_NAME architope)
 target_link_libraries(architope_command PRIVATE architope_cli architope)
+add_dependencies(architope_command architope_mpi)
+
+include(packaging/install.cmake)
 
 if(ARCHITOPE_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  file(GLOB bench CONFIGURE_DEPENDS bench/CMakeLists.txt)
+  if(bench)
+    add_subdirectory(bench)
+  endif()
 endif()

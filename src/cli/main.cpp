@@ -1,4 +1,5 @@
 #include <ATen/Parallel.h>
+#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <csignal>
@@ -22,6 +23,15 @@ std::string overview() {
          "\narchitope COMMAND --help lists a command's options; --version prints the version.\n";
 }
 
+/// `mpi_executor`, from a library that no other run has to load.
+std::shared_ptr<Executor> ranks() {
+  if (std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr) return nullptr;
+  void* library = dlopen("libarchitope_mpi.so", RTLD_LAZY | RTLD_GLOBAL);
+  void* make = library != nullptr ? dlsym(library, "_ZN9architope12mpi_executorEv") : nullptr;
+  if (make == nullptr) throw DataError(fmt::format("Cannot use MPI: {}.", dlerror()));
+  return reinterpret_cast<decltype(&mpi_executor)>(make)();
+}
+
 void run(int argc, char** argv, const std::shared_ptr<Executor>& executor) {
   if (argc < 2) throw UsageError("Name a command.\n\n" + overview());
   const std::string word = argv[1];
@@ -42,13 +52,7 @@ void run(int argc, char** argv, const std::shared_ptr<Executor>& executor) {
   throw UsageError(fmt::format(R"(There is no command "{}". {})", word, suggest(word, names)));
 }
 
-}  // namespace
-}  // namespace architope::cli
-
-int main(int argc, char** argv) {
-  using namespace architope;
-  // A file past the size limit is then a failed write, with a message, like a full disk.
-  std::signal(SIGXFSZ, SIG_IGN);
+int exit_code(int argc, char** argv) {
   std::shared_ptr<Executor> executor;
   const auto fail = [&](const char* message, int code) {
     std::fprintf(stderr, "architope: %s\n", message);
@@ -57,8 +61,8 @@ int main(int argc, char** argv) {
   };
   try {
     at::set_num_threads(1);
-    executor = mpi_executor();
-    cli::run(argc, argv, executor);
+    executor = ranks();
+    run(argc, argv, executor);
     return std::fflush(stdout) == 0 ? 0 : fail("Cannot write to standard output.", 1);
   } catch (const UsageError& error) {
     return fail(error.what(), 2);
@@ -67,4 +71,16 @@ int main(int argc, char** argv) {
   } catch (const std::exception& error) {
     return fail(error.what(), 1);
   }
+}
+
+}  // namespace
+}  // namespace architope::cli
+
+int main(int argc, char** argv) {
+  // A file past the size limit is then a failed write, with a message, like a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+  const int code = architope::cli::exit_code(argc, argv);
+  std::fflush(nullptr);
+  // LibTorch's static destructors would spend 0.1 s on unregistering its operators.
+  std::_Exit(code);
 }

@@ -1,0 +1,113 @@
+# Everything is made in .env/ and build/. docs/install.md describes the targets.
+
+CONDA ?= $(firstword $(foreach name,micromamba mamba conda,$(shell command -v $(name))) $(MAMBA_EXE) $(CONDA_EXE))
+PREFIX ?= $(HOME)/.local
+# One job for each core, as far as memory goes: a unit that includes LibTorch takes up to 2 GB.
+JOBS ?= $(shell awk -v jobs=$$(nproc) '/MemAvailable/ { fit = int($$2 / 2e6) } \
+  END { print (fit < 1 ? 1 : fit < jobs ? fit : jobs) }' /proc/meminfo)
+HOUSING_URL ?= https://raw.githubusercontent.com/ageron/handson-ml2/master/datasets/housing/housing.csv
+HOUSING_SHA256 := 8a3727f4cf54ac1a327f69b1d5b4db54c5834ea81c6e4efc0d163300022a685e
+FUZZ_SECONDS ?= 300
+
+ENV = $(realpath .env/build)
+LINT = $(realpath .env/lint)
+CMAKE = $(ENV)/bin/cmake
+CTEST = $(ENV)/bin/ctest --output-on-failure -j $(JOBS) --test-dir
+TOOLS = -G Ninja -DCMAKE_MAKE_PROGRAM=$(ENV)/bin/ninja -DCMAKE_PREFIX_PATH='$(ENV);$(CURDIR)/build/installed' \
+  -DCMAKE_C_COMPILER=$(ENV)/bin/gcc -DMPI_HOME=$(ENV)
+GCC = $(TOOLS) -DCMAKE_CXX_COMPILER=$(ENV)/bin/g++
+# Clang reads the C and C++ libraries of the environment's GCC.
+CLANG_FLAGS = --target=$(shell $(ENV)/bin/gcc -dumpmachine) --gcc-toolchain=$(ENV) \
+  --sysroot=$(shell $(ENV)/bin/gcc -print-sysroot) -isystem$(ENV)/include
+PEERS = .env/peers/bin/python
+
+.PHONY: all demo paper test test-exports test-examples test-docs lint sanitize fuzz install \
+  bench bench-accuracy bench-predict
+.NOTPARALLEL:
+
+all: build/build.ninja
+	$(CMAKE) --build build -j $(JOBS)
+
+demo: all
+	@mkdir -p out/demo
+	build/architope generate --rows 6000 --out out/demo/pattern.csv
+	build/architope compare out/demo/pattern.csv --target y --partition part --out out/demo
+
+paper: all $(if $(DATA),,out/housing.csv)
+	build/architope compare $(or $(DATA),out/housing.csv) --config configs/california.json \
+	  --out out/paper $(ARGS)
+
+out/housing.csv:
+	@mkdir -p out
+	$(ENV)/bin/cmake -DURL='$(HOUSING_URL)' -DSHA256=$(HOUSING_SHA256) -DFILE=$@ -P third_party/download.cmake
+
+install: all
+	$(CMAKE) --install build --prefix $(PREFIX)
+
+test: build/build.ninja
+	$(CMAKE) --build build -j $(JOBS) --target architope_tests
+	$(CTEST) build
+
+test-exports: all .env/python/made
+	.env/python/bin/python tests/export/runtimes.py build/architope
+
+test-examples: all .env/python/made
+	$(CMAKE) --install build --prefix build/installed > /dev/null
+	$(CMAKE) -S examples -B build/examples $(GCC) -DCMAKE_COMPILE_WARNING_AS_ERROR=ON \
+	  -DPython_EXECUTABLE=$(CURDIR)/.env/python/bin/python
+	$(CMAKE) --build build/examples -j $(JOBS)
+	$(CTEST) build/examples
+
+test-docs: all
+	.ci/run-shown README.md docs/tutorial.md
+
+lint: build/build.ninja .env/lint/made
+	$(LINT)/bin/clang-format --dry-run --Werror $$(find include src tests bench examples -name '*.cpp' -o -name '*.h')
+	$(LINT)/bin/python .ci/includes.py
+	$(LINT)/bin/ruff check
+	$(LINT)/bin/ruff format --check
+	$(LINT)/bin/mypy bench examples .ci
+	$(LINT)/bin/python .ci/tidy.py --jobs $(JOBS) --only '$(ONLY)' build -- $(CLANG_FLAGS)
+
+sanitize: build-sanitize/build.ninja
+	$(CMAKE) --build build-sanitize -j $(JOBS) --target architope_tests
+	$(CTEST) build-sanitize
+
+fuzz: build-sanitize/build.ninja
+	$(CMAKE) --build build-sanitize -j $(JOBS) --target architope_fuzz
+	for name in $(or $(ONLY),table options model); do \
+	  build-sanitize/tests/architope_fuzz $$name build-sanitize/corpus/$$name \
+	    -max_total_time=$(FUZZ_SECONDS) -timeout=20 -artifact_prefix=build-sanitize/$$name- || exit; \
+	done
+
+build/architope_bench: all
+	$(CMAKE) --build build -j $(JOBS) --target architope_bench
+
+bench: build/architope_bench .env/peers/made
+	$(PEERS) bench/speed.py build/architope_bench $(ARGS)
+
+bench-accuracy: all .env/peers/made
+	$(PEERS) bench/accuracy.py build/architope $(TABLES) $(ARGS)
+
+bench-predict: build/architope_bench .env/peers/made
+	$(PEERS) bench/predict.py build/architope build/architope_bench $(TABLES) $(ARGS)
+
+TABLES = $(or $(DATA),$(error Name the folder of the tables: make $@ DATA=folder))
+
+build/build.ninja: | .env/build/made
+	$(CMAKE) -S . -B build $(GCC) $(CMAKE_ARGS)
+
+build-sanitize/build.ninja: | .env/build/made .env/lint/made
+	$(CMAKE) -S . -B build-sanitize $(TOOLS) -DARCHITOPE_SANITIZE=ON \
+	  -DCMAKE_CXX_COMPILER='$(LINT)/bin/clang-22;--driver-mode=g++' -DCMAKE_CXX_FLAGS='$(CLANG_FLAGS)'
+
+# `made` is a copy of the file that the environment was last brought in line with.
+.env/build/made: third_party/environment.yml
+.env/lint/made: third_party/environment-lint.yml
+.env/python/made: third_party/environment-python.yml
+.env/peers/made: bench/environment.yml
+.env/build/made .env/lint/made .env/python/made .env/peers/made:
+	$(if $(CONDA),,$(error Install micromamba, mamba or conda first: https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html))
+	cmp -s $< $@ || CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+	  $(CONDA) env $(if $(wildcard $(@D)/conda-meta),update,create) -q -p $(CURDIR)/$(@D) -f $<
+	@cp $< $@
