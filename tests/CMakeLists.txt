@@ -28,7 +28,8 @@ endforeach()
 # What these tests share, and their precompiled header.
 add_library(test_support STATIC EXCLUDE_FROM_ALL support/support.cpp)
 target_link_libraries(test_support PUBLIC architope architope_options architope_test_options hwy::hwy)
-target_compile_options(test_support PUBLIC -O0 -pthread)
+# Programs get -fPIE, with which GCC would pass over a header that was precompiled with -fPIC.
+target_compile_options(test_support PUBLIC -O0 -pthread INTERFACE -fPIC)
 target_compile_definitions(test_support PUBLIC
   ARCHITOPE_COMMAND="$<TARGET_FILE:architope_command>" ARCHITOPE_SOURCE="${PROJECT_SOURCE_DIR}")
 target_precompile_headers(test_support PRIVATE <torch/nn/module.h> <nlohmann/json.hpp>
