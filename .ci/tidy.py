@@ -30,7 +30,7 @@ def read_unit(entry: dict[str, str], more: list[str]) -> Unit:
 def precompile(unit: Unit) -> None:
     """Clang cannot read GCC's precompiled header, and LibTorch is most of each unit."""
     clang = [str(TOOLS / "clang-22"), "--driver-mode=g++", *unit.flags]
-    source = ["-fpch-instantiate-templates", "-xc++-header", unit.header]
+    source = ["-w", "-fpch-instantiate-templates", "-xc++-header", unit.header]
     subprocess.run([*clang, *source, "-o", unit.header + ".clang"], check=True)
 
 

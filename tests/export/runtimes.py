@@ -1,0 +1,181 @@
+"""Holds both exports, in PyTorch and onnxruntime, to `architope predict`: runtimes.py COMMAND."""
+
+import csv
+import io
+import json
+import subprocess
+import sys
+import tempfile
+import unittest
+import warnings
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import torch
+
+COMMAND = Path(sys.argv.pop(1)).resolve()
+TOLERANCE = 1e-4  # Of the target's standard deviation.
+# Text that would break generated source, or clash with a name that an export gives.
+QUOTED, CLASHING, INNER = 'it\'s "x\\n" {0}', "prediction", "/0"
+REGIONS = ["north", '"); assert False #', "größe 東", "a\\b\n{}", "self.parts"]
+STATED = [
+    {"kind": "minmax", "columns": ["x1"]},
+    {"kind": "standard", "columns": ["x2"]},
+    {"kind": "sphere", "columns": ["latitude", "longitude"]},
+]
+
+
+def make_table(rows, seed):
+    """Columns as the exports take them, with a twentieth of the cells missing; and targets."""
+    random = np.random.default_rng(seed)
+    table = {name: random.uniform(0, 1, rows) for name in ["x1", "x2", QUOTED, CLASHING]}
+    table[INNER] = random.lognormal(0, 2, rows)
+    table["latitude"] = random.uniform(32, 42, rows)
+    table["longitude"] = random.uniform(-124, -114, rows)
+    table["when"] = random.integers(1.6e9, 1.7e9, rows).astype(float)
+    region = random.integers(0, len(REGIONS), rows)
+    table["region"] = np.array(REGIONS, dtype=object)[region]
+    table["size"] = random.choice(np.array(["small", "large"], dtype=object), rows)
+    shop = random.integers(0, 50, rows)
+    table["shop"] = np.array([f"shop {n}" for n in shop], dtype=object)
+    y = 50 * np.sin(3 * table["x1"] + region) + 200 * (table["x1"] + table["x2"] > 1) + shop
+    y += 30 * np.sin(table["latitude"]) * np.cos(table["longitude"]) + random.normal(0, 3, rows)
+    targets = {"y": y + 100, "z": table["x2"] - region}
+    for column in table.values():
+        column[random.random(rows) < 0.05] = "" if column.dtype == object else np.nan
+    return table, targets
+
+
+def new_rows():
+    """More rows than one block of the TorchScript export, some of them far from training."""
+    table, _ = make_table(1100, seed=2)
+    table["region"][:20] = "unseen"
+    table["shop"][10:30] = "shop unseen"
+    table["x1"][30:40] = [-1e9, -5, 0, 0.3, 0.5, 0.7, 1, 5, 1e9, 1e-300]
+    table["when"][40:43] = [-86400 * 400, 0, 4e9]
+    for column in table.values():
+        column[50] = "" if column.dtype == object else np.nan
+    return table
+
+
+def write_csv(path, table):
+    def cell(name, value):
+        if value != value:
+            return ""
+        return f"{datetime.fromtimestamp(value, UTC):%F %T}" if name == "when" else value
+
+    with open(path, "w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow(table)
+        writer.writerows(map(cell, table, row) for row in zip(*table.values(), strict=True))
+
+
+def run_torchscript(module, table):
+    numbers = {k: torch.from_numpy(v) for k, v in table.items() if v.dtype != object}
+    labels = {k: list(v) for k, v in table.items() if v.dtype == object}
+    values, parts, lower, upper = module.details(numbers, labels)
+    torch.testing.assert_close(module(numbers, labels), values, equal_nan=True)
+    return parts, [x.numpy() for x in (values, lower, upper) if x.shape[1] > 0]
+
+
+def run_onnx(session, table):
+    feed = {column.name: table[column.name] for column in session.get_inputs()}
+    values, parts, *bounds = session.run(None, feed)
+    return list(parts), [values, *bounds]
+
+
+class Exports(unittest.TestCase):
+    def setUp(self):
+        warnings.filterwarnings("ignore", "`torch.jit.load`")
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        table, targets = make_table(900, seed=1)
+        write_csv(self.folder / "train.csv", table | targets)
+
+    def architope(self, *words):
+        done = subprocess.run([COMMAND, *words], cwd=self.folder, capture_output=True, text=True)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return done.stdout
+
+    def train(self, command, out, **config):
+        config = {"target": "y", "drop": [] if "target" in config else "z"} | config
+        (self.folder / "config.json").write_text(json.dumps(config))
+        self.architope(command, "train.csv", "--config", "config.json", "--out", out)
+
+    def check(self, model, table, intervals=False):
+        # A row of empty cells alone is no row.
+        write_csv(self.folder / "new.csv", table | {"id": range(len(next(iter(table.values()))))})
+        flags = ["--interval", "0.8"] if intervals else []
+        header, *rows = csv.reader(io.StringIO(self.architope("predict", model, "new.csv", *flags)))
+        parts = [row[header.index("part")] for row in rows]
+        expected = [
+            np.array(rows)[:, [name.startswith(kind) for name in header]].astype(float)
+            for kind in ["prediction", "lower", "upper"][: 3 if intervals else 1]
+        ]
+        spread = expected[0].std(axis=0)
+        self.assertTrue((spread > 0).all())
+        for name in ["model.pt", "model.onnx"]:
+            self.architope("export", model, "--out", name, *flags)
+        runtimes = {
+            run_torchscript: torch.jit.load(self.folder / "model.pt"),
+            run_onnx: onnxruntime.InferenceSession(self.folder / "model.onnx"),
+        }
+        for run, loaded in runtimes.items():
+            worst = 0
+            for some in [slice(None), slice(0, 1), slice(60, 61), slice(0, 0)]:
+                found_parts, found = run(loaded, {k: v[some] for k, v in table.items()})
+                self.assertEqual(found_parts, parts[some], run.__name__)
+                for ours, theirs in zip(expected, found, strict=True):
+                    self.assertEqual(theirs.shape, ours[some].shape, run.__name__)
+                    gap = (np.abs(theirs - ours[some]) / spread).max(initial=0)
+                    self.assertLess(gap, TOLERANCE, run.__name__)
+                    worst = max(worst, gap)
+            print(f"{run.__name__} {worst:.0e}", end=" ", file=sys.stderr)
+        return set(parts)
+
+    def check_compared(self, parts, space=None, **config):
+        space = {"epochs": 5, "rate": 0.01} | (space or {})
+        models = [{"name": "m", "partitioned": True, "space": space}]
+        self.train("compare", "out", trials=1, models=models, **config)
+        seen = self.check("out/models/m.architope", new_rows())
+        self.assertEqual(len(seen), parts)
+        return seen
+
+    def check_fitted(self, **config):
+        self.train("fit", "m.architope", effort="quick", **config)
+        return self.check("m.architope", new_rows(), intervals=True)
+
+    def test_no_partition_and_two_targets(self):
+        self.check_compared(1, {"activation": "silu"}, partition="none", target=["y", "z"])
+
+    def test_labels_stay_text(self):
+        seen = self.check_compared(6, partition="region")
+        self.assertEqual(seen, {*REGIONS, "other"})
+
+    def test_crossed_columns(self):
+        space = {"activation": "relu", "depth": 2, "bins": 8, "waves": 8, "time-frequency": 30}
+        self.check_compared(11, space, partition="region+size")
+
+    def test_merged_and_zero_parts(self):
+        space = {"activation": "tanh", "power": 0, "means": True, "input-dropout": 0.1}
+        self.check_compared(5, space, partition="region", merge="self.parts=north", zero="north")
+
+    def test_cuts(self):
+        self.check_compared(4, {"activation": "exp", "power": 0.5}, partition="x1@0.3,0.7")
+
+    def test_boxes_and_the_features_of_the_paper(self):
+        boxes = [
+            {"name": "left", "ranges": {"x1": [None, 0.5]}},
+            {"name": "corner", "ranges": {"x1": [0.5, None], "x2": [0, 0.5]}},
+        ]
+        self.check_compared(3, {"features": STATED}, partition={"boxes": boxes})
+
+    def test_clusters_and_convolutions(self):
+        space = {"family": "conv", "s": 2, "depth": 2}
+        self.check_compared(3, space, partition="kmeans3:latitude+longitude")
+
+
+if __name__ == "__main__":
+    torch.set_num_threads(1)
+    unittest.main(verbosity=2)
