@@ -87,6 +87,29 @@ Tensor encode(const Schema& schema, const Table& table, Novelties* novelties) {
   return x;
 }
 
+Schema widened(Schema schema, const Table& table, const Rows& rows) {
+  for (Input& input : schema.inputs) {
+    const Column& column = table.column(input.name);
+    const bool text = input.kind == ColumnKind::text;
+    std::vector<double> codes = text ? level_codes(input, column) : std::vector<double>();
+    for (const int row : rows) {
+      double value = column.values[row];
+      input.has_missing |= std::isnan(value);
+      if (std::isnan(value)) continue;
+      if (const auto label = static_cast<std::size_t>(text ? value : 0); text) {
+        if (codes.at(label) == kUnseen) {
+          codes[label] = static_cast<double>(input.levels.size());
+          input.levels.push_back(column.labels[label]);
+        }
+        value = codes[label];
+      }
+      input.low = std::min(input.low, value);
+      input.high = std::max(input.high, value);
+    }
+  }
+  return schema;
+}
+
 Tensor numbers_of(const Table& table, const std::vector<std::string>& names) {
   Schema schema;
   for (const auto& name : names) {

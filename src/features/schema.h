@@ -23,6 +23,9 @@ struct InferredSchema {
 /// Chooses and describes the inputs, from `rows` alone.
 InferredSchema infer_schema(const Table& table, const Rows& rows, const SchemaOptions& options);
 
+/// `schema`, with the ranges that `rows` add, and their new labels after the old ones.
+Schema widened(Schema schema, const Table& table, const Rows& rows);
+
 /// The index of a named input. An absent one is a DataError that suggests the nearest.
 int input_index(const std::vector<Input>& inputs, const std::string& name);
 

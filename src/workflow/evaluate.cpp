@@ -10,14 +10,8 @@ Json figures(const Problem& problem, const Rows& rows, const Prediction& predict
              const Rows& positions) {
   Rows chosen;
   for (const int position : positions) chosen.push_back(rows[position]);
-  const Tensor y = take_rows(problem.data.y, chosen),
-               values = take_rows(prediction.values, positions);
-  const auto weights = problem.weights(chosen);
-  Json json = measure(values, y, weights);
-  const auto& targets = problem.schema.targets;
-  for (int k = 0; k < targets.size() && targets.size() > 1; ++k) {
-    json["targets"][targets[k].name] = measure(values.narrow(1, k, 1), y.narrow(1, k, 1), weights);
-  }
+  const Tensor y = take_rows(problem.data.y, chosen);
+  Json json = target_figures(take_rows(prediction.values, positions), problem, chosen);
   if (prediction.lower.defined()) {
     const Tensor lower = take_rows(prediction.lower, positions),
                  upper = take_rows(prediction.upper, positions);

@@ -1,18 +1,37 @@
 #pragma once
 
-#include "report/page.h"
-#include "search/runner.h"
+#include "ensemble/forecast.h"
+#include "ensemble/specialists.h"
 #include "workflow/problem.h"
 
 namespace architope {
 
+/// A model from `fit`, with what its card and its report are made of. Only `model` and `report`
+/// outlive `fit_model`: the others point to its objective.
 struct Fitted {
   Model model;
-  std::optional<Report> report;  ///< If the options ask for one.
+  Global global;
+  Correction correction;
+  Routing routing;
+  std::vector<Specialist> specialists;
+  Validated fallback, whole;  ///< f_0, and f_0 with the specialists.
+  std::optional<Forecast> forecast;
+  std::vector<std::string> remarks;
+  std::string report;  ///< The HTML page, if the options ask for one.
 };
 
 /// `like`, if given, supplies the settings and the partition in place of a search.
 Fitted fit_model(const Problem& problem, const Options& options, const Context& context,
                  Runner& runner, const Model* like = nullptr);
+
+/// The folds of `rows`, which rise. `keys` are from `Problem::row_keys`.
+Folds validation_folds(const Problem& problem, const Rows& rows, const Options& options,
+                       std::span<const std::uint64_t> keys);
+
+/// Adds the members, the parts, the errors and the remarks to the model's card.
+void write_card(Fitted& fitted, const Problem& problem, const Options& options);
+
+/// The HTML page of the held-out rows.
+std::string fit_report(const Fitted& fitted, const Problem& problem);
 
 }  // namespace architope

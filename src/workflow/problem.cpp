@@ -1,8 +1,10 @@
 #include "workflow/problem.h"
 
 #include "features/transforms.h"
+#include "kernels/random.h"
 #include "model/explain.h"
 #include "table/names.h"
+#include "workflow/option_table.h"
 
 namespace architope {
 namespace {
@@ -109,6 +111,13 @@ void split_rows(const Table& table, const Options& options, Problem& problem) {
   std::ranges::sort(problem.test);
 }
 
+void require_rows(const Problem& problem, bool tested) {
+  if (problem.train.size() >= kFewestRows && !(tested && problem.test.empty())) return;
+  throw DataError(fmt::format("{} has {} rows to train on{}, which is too few.", problem.source,
+                              problem.train.size(),
+                              tested ? fmt::format(" and {} to test on", problem.test.size()) : ""));
+}
+
 void encode_inputs(const Table& table, Problem& problem, Novelties* novelties = nullptr) {
   problem.calendar = make_calendar(problem.schema.inputs);
   problem.data.inputs = problem.calendar.inputs;
@@ -120,8 +129,18 @@ void encode_inputs(const Table& table, Problem& problem, Novelties* novelties = 
 
 }  // namespace
 
-Tensor Problem::encoded(const Rows& rows) const {
-  return take_rows(data.x.slice(1, 0, std::ssize(schema.inputs)), rows);
+Tensor Problem::encoded_all() const { return data.x.slice(1, 0, std::ssize(schema.inputs)); }
+
+Tensor Problem::encoded(const Rows& rows) const { return take_rows(encoded_all(), rows); }
+
+std::vector<std::uint64_t> Problem::row_keys() const {
+  if (!groups.empty()) return groups;
+  std::vector<std::uint64_t> keys = duplicate_keys(data.x);
+  for (std::size_t row = 0; const auto key : duplicate_keys(data.y)) {
+    keys[row] = derive_seed(keys[row], key);
+    ++row;
+  }
+  return keys;
 }
 
 std::vector<float> Problem::weights(const Rows& rows) const {
@@ -162,7 +181,8 @@ Table read_training_table(const Options& options, const Context& context) {
 }
 
 Table read_scored_table(const Model& model, const Options& options, const Context& context) {
-  ReadOptions read = reading(options, context);
+  const bool retraining = !options.part.empty() || !options.like.empty();
+  ReadOptions read = reading(retraining ? inherited_options(model, options) : options, context);
   read.targets.clear();
   for (const auto& target : model.schema.targets) read.targets.push_back(target.name);
   return read_table(options.data, model.read_options(std::move(read)));
@@ -204,10 +224,7 @@ Problem prepare(const Table& table, const Options& options, const Context& conte
   if (wanted.split && options.split_column.empty() && problem.train.size() > kFewestRows) {
     split_rows(table, options, problem);
   }
-  if (problem.train.size() < kFewestRows || (wanted.split && problem.test.empty())) {
-    throw DataError(fmt::format("{} has {} rows to train on and {} to test on, which is too few.",
-                                table.source, problem.train.size(), problem.test.size()));
-  }
+  require_rows(problem, wanted.split);
   auto [schema, left_out] = infer_schema(table, problem.train, choice);
   problem.schema = std::move(schema);
   problem.schema.missing = options.missing;
@@ -217,16 +234,48 @@ Problem prepare(const Table& table, const Options& options, const Context& conte
 }
 
 Problem prepare(const Table& table, const Schema& schema, const Options& options,
-                const Context& context) {
+                const Context& context, bool warn) {
   Problem problem{.schema = schema};
   Options named = options;
   named.target.clear();
   for (const auto& target : schema.targets) named.target.push_back(target.name);
   read_rows(table, named, context, problem);
   Novelties novelties;
-  encode_inputs(table, problem, &novelties);
+  encode_inputs(table, problem, warn ? &novelties : nullptr);
   if (!novelties.counts.empty()) context.note(novelties.message());
   return problem;
+}
+
+Problem prepare_like(const Table& table, const Model& like, const Options& options,
+                     const Context& context) {
+  Problem problem = prepare(table, like.schema, options, context, false);
+  require_rows(problem, false);
+  problem.schema = widened(like.schema, table, problem.train);
+  encode_inputs(table, problem);
+  return problem;
+}
+
+Json inheritable_options(const Options& options) {
+  const Json all = resolved_options(options, "fit");
+  Json kept = Json::object();
+  for (const char* key : {"loss", "weight", "group", "time", "effort", "folds", "zero",
+                          "allow-negative", "no-neighbours", "genuine"}) {
+    if (all.contains(key)) kept[key] = all[key];
+  }
+  return kept;
+}
+
+Options inherited_options(const Model& model, Options options) {
+  if (model.card.value("made_by", "") != "fit") {
+    throw UsageError("Only a model that `fit` made holds the settings to retrain with.");
+  }
+  const Json defaults = inheritable_options({}), given = inheritable_options(options);
+  Json stored = model.card.at("options");
+  for (const auto& [key, value] : given.items()) {
+    if (value != defaults.value(key, Json())) stored.erase(key);
+  }
+  apply_options(stored, options);
+  return options;
 }
 
 Model assemble(const Problem& problem, const Options& options, const PartitionPtr& partition,

@@ -22,6 +22,9 @@ struct Problem {
 
   /// The schema's columns of `rows`, as `Model::predict` takes them.
   [[nodiscard]] Tensor encoded(const Rows& rows) const;
+  [[nodiscard]] Tensor encoded_all() const;
+  /// By row: equal for the rows of one group or, without --group, for duplicates.
+  [[nodiscard]] std::vector<std::uint64_t> row_keys() const;
   [[nodiscard]] std::vector<float> weights(const Rows& rows) const;
   /// Forward in time or by group, if the options say so; otherwise as `keys` hold rows together or,
   /// with no keys, as scikit-learn would.
@@ -39,9 +42,19 @@ struct ProblemOptions {
 Problem prepare(const Table& table, const Options& options, const Context& context,
                 const ProblemOptions& wanted = {});
 
-/// With a model's own schema.
+/// With a model's own schema. `warn` is whether to tell of cells that the schema does not cover.
 Problem prepare(const Table& table, const Schema& schema, const Options& options,
-                const Context& context);
+                const Context& context, bool warn = true);
+
+/// With the schema of `like`, widened to cover the training rows.
+Problem prepare_like(const Table& table, const Model& like, const Options& options,
+                     const Context& context);
+
+/// The options that a model's card keeps for `refit` and `fit --like`.
+Json inheritable_options(const Options& options);
+
+/// `options`, with those that it leaves at their defaults taken from a model that `fit` made.
+Options inherited_options(const Model& model, Options options);
 
 /// The user's options for reading, with the columns that they name.
 ReadOptions reading(const Options& options, const Context& context);

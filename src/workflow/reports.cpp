@@ -34,6 +34,17 @@ Report start_report(const Model& model, const Problem& problem, const Rows& rows
   return report;
 }
 
+Json target_figures(const Tensor& predicted, const Problem& problem, const Rows& rows) {
+  const Tensor y = take_rows(problem.data.y, rows);
+  const auto weights = problem.weights(rows);
+  Json json = measure(predicted, y, weights);
+  const auto& targets = problem.schema.targets;
+  for (int k = 0; k < targets.size() && targets.size() > 1; ++k) {
+    json["targets"][targets[k].name] = measure(predicted.narrow(1, k, 1), y.narrow(1, k, 1), weights);
+  }
+  return json;
+}
+
 std::vector<std::pair<std::string, double>> importance_on(const Model& model,
                                                           const Problem& problem, const Rows& rows,
                                                           int threads) {

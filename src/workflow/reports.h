@@ -10,6 +10,9 @@ namespace architope {
 Report start_report(const Model& model, const Problem& problem, const Rows& rows,
                     std::string method);
 
+/// The metrics of `predicted`, which is for `rows`; with several targets, those of each as well.
+Json target_figures(const Tensor& predicted, const Problem& problem, const Rows& rows);
+
 /// The rise in MAE on shuffling each column, over a sample of `rows`.
 std::vector<std::pair<std::string, double>> importance_on(const Model& model,
                                                           const Problem& problem, const Rows& rows,

@@ -1,0 +1,23 @@
+#include "cli/commands.h"
+#include "workflow/summaries.h"
+
+namespace architope::cli {
+namespace {
+
+void run_refit(Invocation& call) {
+  const Options& options = call.options;
+  call.context.journal = call.output(call.arguments) + ".journal";
+  const Model model = load_model(call.arguments[0]);
+  const Table table = read_scored_table(model, options, call.context);
+  call.print(refit_summary(refit(model, table, options, call.context)));
+}
+
+}  // namespace
+
+const Command kRefit = {"refit",
+                        {"MODEL", "DATA"},
+                        "Retrain or add some parts, and leave the others as they are",
+                        "price.architope recent.csv --part coast --out newer.architope",
+                        run_refit};
+
+}  // namespace architope::cli

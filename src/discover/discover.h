@@ -1,0 +1,21 @@
+#pragma once
+
+#include "ensemble/specialists.h"
+
+namespace architope {
+
+struct Discovery {
+  Routing routing;
+  std::vector<Specialist> specialists;
+  std::string column;  ///< Set if the parts are this column's labels.
+  double gain = 0;     ///< The share of f_0's held-out error that the parts save.
+};
+
+/// Tries the table's own categories, a threshold, and borders learned from jumps in the target.
+/// Empty if none lowers the held-out error beyond noise. The first `own_columns` inputs are the
+/// table's; `influences` are those of the global networks.
+std::optional<Discovery> discover_parts(const Global& global, const Correction& correction,
+                                        const std::vector<Influence>& influences, int own_columns,
+                                        Effort effort);
+
+}  // namespace architope

@@ -1,0 +1,78 @@
+#include "discover/tree.h"
+
+#include <numeric>
+
+namespace architope {
+namespace {
+
+struct Leaf {
+  Box box;
+  Rows rows;
+  Range below;  ///< The best cut, as its lower side.
+  double gain = 0;
+};
+
+/// The number of fewest digits above `low` and up to `high`, so that a rule reads well.
+double round_between(double low, double high) {
+  for (int digits = 1; digits < 17; ++digits) {
+    const double rounded = std::stod(fmt::format("{:.{}g}", std::midpoint(low, high), digits));
+    if (rounded > low && rounded <= high) return rounded;
+  }
+  return high;
+}
+
+/// Cuts are ranked by Gini impurity, with each row's votes spread over its cheapest experts: the
+/// cost itself does not fall at a cut that leaves the same expert best on both sides.
+Leaf make_leaf(Box box, Rows rows, const Dataset& data, const Tensor& costs, const std::vector<int>& columns) {
+  const Tensor own = take_rows(costs, rows), votes = (own * -1).softmax(1);
+  box.part = std::to_string(own.sum(0).argmin().item<int>());
+  Leaf leaf{std::move(box), std::move(rows)};
+  const auto size = std::ssize(leaf.rows);
+  if (size < 2) return leaf;
+  const Tensor counts = at::arange(1, size, at::kDouble), total = votes.sum(0);
+  for (const int column : columns) {
+    const auto [values, order] = to_tensor(column_at(data.x, column, leaf.rows)).sort(true, 0, false);
+    const Tensor left = votes.index_select(0, order).cumsum(0).slice(0, 0, -1);
+    const Tensor purity = left.square().sum(1) / counts + (total - left).square().sum(1) / (size - counts);
+    const Tensor gains = (purity - total.square().sum() / size) * values.diff().gt(0);
+    const auto at = gains.argmax().item<std::int64_t>();
+    if (gains[at].item<double>() <= leaf.gain) continue;
+    leaf.gain = gains[at].item<double>();
+    leaf.below = {column, Range().low, round_between(values[at].item<double>(), values[at + 1].item<double>())};
+  }
+  return leaf;
+}
+
+Box narrowed_box(Box box, const Range& range) {
+  const auto same = std::ranges::find(box.ranges, range.column, &Range::column);
+  if (same == box.ranges.end()) {
+    box.ranges.push_back(range);
+  } else {
+    *same = {range.column, std::max(same->low, range.low), std::min(same->high, range.high)};
+  }
+  return box;
+}
+
+}  // namespace
+
+std::vector<Box> cheapest_boxes(const Dataset& data, const Rows& rows, const Tensor& costs,
+                                const std::vector<int>& columns, int leaves) {
+  const auto x = data.x.accessor<double, 2>();
+  std::vector<Leaf> grown = {make_leaf({}, rows, data, costs, columns)};
+  while (grown.size() < leaves) {
+    const auto best = std::ranges::max_element(grown, {}, &Leaf::gain);
+    if (best->gain < 0.004 * static_cast<double>(rows.size())) break;
+    const Leaf parent = std::move(*best);
+    grown.erase(best);
+    for (const Range& side : {parent.below, Range{parent.below.column, parent.below.high}}) {
+      const auto inside = [&](int row) { return x[row][side.column] >= side.low && x[row][side.column] < side.high; };
+      grown.push_back(make_leaf(narrowed_box(parent.box, side), rows_where(parent.rows, inside), data, costs, columns));
+    }
+  }
+  std::vector<Box> boxes;
+  boxes.reserve(grown.size());
+  for (Leaf& leaf : grown) boxes.push_back(std::move(leaf.box));
+  return boxes;
+}
+
+}  // namespace architope

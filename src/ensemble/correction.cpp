@@ -1,0 +1,208 @@
+#include "ensemble/correction.h"
+
+#include "ensemble/metric.h"
+#include "ensemble/mixture.h"
+#include "features/scalings.h"
+#include "nn/neighbours.h"
+#include "nn/threads.h"
+
+namespace architope {
+namespace {
+
+constexpr std::size_t kFewestPoints = 500, kMostPoints = 100'000, kMostAxes = 12;
+
+/// Each label's place in the order of mean targets, from 0 to 3, so that unlike labels lie apart.
+Tensor label_positions(int column, const Dataset& data, const Rows& rows) {
+  const std::int64_t slots = std::ssize(data.inputs[column].levels) + 2;
+  const Tensor slot = (to_tensor(column_at(data.x, column, rows)) + 2).nan_to_num(1).to(at::kLong);
+  const Tensor y = take_rows(data.y, rows).select(1, 0);
+  const Tensor means = at::bincount(slot, y - y.mean(), slots) / (at::bincount(slot, {}, slots) + 1);
+  return means.argsort(true, 0).argsort(true, 0).unsqueeze(1) * (3.0 / static_cast<double>(slots));
+}
+
+/// The float32 position of a row along `columns`, each times its scale.
+ModulePtr coordinates(const std::vector<int>& columns, const std::vector<double>& scales,
+                      const Dataset& data, const Rows& rows) {
+  std::vector<Scaling> numbers;
+  std::vector<int> labels;
+  std::vector<Tensor> tables;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const Input& input = data.inputs[columns[i]];
+    if (input.kind == ColumnKind::text) {
+      labels.push_back(columns[i]);
+      tables.push_back(label_positions(columns[i], data, rows) * scales[i]);
+      continue;
+    }
+    const Distribution values(column_at(data.x, columns[i], sample_rows(rows, 4000, 0)));
+    Scaling& scaling = numbers.emplace_back(robust_scaling(columns[i], input, values));
+    scaling.factor *= scales[i];
+    // Held at the edge of the data, a far row would borrow the errors of the rows there.
+    if (!scaling.log) scaling.low = input.low - (input.high - input.low);
+    scaling.high = input.high + (input.high - input.low);
+  }
+  std::vector<ModulePtr> members;
+  if (!numbers.empty()) members.push_back(scaler(numbers));
+  if (!labels.empty()) members.push_back(lookup(labels, tables));
+  return concatenate(std::move(members));
+}
+
+/// Sets of columns in which rows may be near: a place, a moment, and none in particular.
+std::vector<std::vector<int>> leads_of(const std::vector<Input>& inputs) {
+  std::vector<std::vector<int>> leads;
+  if (const auto places = places_of(inputs); !places.empty()) {
+    leads.push_back({places[0][0], places[0][1]});
+  }
+  for (int j = static_cast<int>(inputs.size()) - 1; j >= 0; --j) {
+    if (inputs[j].kind != ColumnKind::date) continue;
+    leads.push_back({j});
+    break;
+  }
+  leads.emplace_back();
+  return leads;
+}
+
+class Corrector {
+ public:
+  Corrector(const Validated& base, const Validation& validation, Rows rows,
+            std::span<const std::uint64_t> keys, Effort effort)
+      : base_(base), validation_(validation), data_(validation.data()), rows_(std::move(rows)) {
+    const Tensor y = take_rows(data_.y, rows_);
+    for (const ModulePtr& model : base.by_fold) {
+      const Tensor fitted = forward_rows(*model, data_.x, rows_, validation.runner->threads());
+      residuals_.push_back((y - fitted).select(1, 0));
+    }
+    std::vector<std::int64_t> own_keys;
+    for (const int row : rows_) own_keys.push_back(static_cast<std::int64_t>(keys[row]));
+    task_ = {.keys = to_tensor(own_keys),
+             .queries = positions_in(rows_, validation.folds[0]->held),
+             .squared = validation.objective->loss().kind == Loss::Kind::mse,
+             .rounds = effort == Effort::quick ? 3 : 8,
+             .seed = validation.seed};
+    // Under a quantile loss, residuals lie to one side by design.
+    const bool lopsided = validation.objective->loss().kind == Loss::Kind::quantile;
+    for (Tensor& own : residuals_) own -= lopsided ? own.median().item<double>() : 0;
+    unit_ = take_rows(residuals_[0], task_.queries).abs().mean().clamp_min(1e-300).item<double>();
+    for (Tensor& own : residuals_) own = (own / unit_).to(at::kFloat);
+    task_.residuals = residuals_[0];
+    for (const Tensor& held : base.held) correction.held.push_back(at::zeros_like(held));
+  }
+
+  /// Learns a metric on the first fold, and keeps its correction if that gains on the others.
+  void try_lead(const std::vector<int>& lead, const std::vector<Influence>& influences) {
+    std::vector<int> columns = lead;
+    for (const Influence& influence : influences) {
+      const bool fresh = std::ranges::count(lead, influence.column) == 0;
+      if (fresh && columns.size() < kMostAxes) columns.push_back(influence.column);
+    }
+    std::ranges::stable_partition(columns, [&](int j) { return data_.inputs[j].kind != ColumnKind::text; });
+    std::vector<float> start;
+    for (const int j : columns) {
+      const double size = std::ranges::find(influences, j, &Influence::column)->size;
+      const double share = std::sqrt(size / std::max(influences[0].size, 1e-300)) + 0.05;
+      start.push_back(std::ranges::count(lead, j) > 0 ? 200 / std::pow(lead.size(), 2) : share);
+    }
+    task_.points = positions(*coordinates(columns, std::vector(columns.size(), 1.0), data_, rows_));
+    task_.wanted = residuals_[0].clone().index_add_(
+        0, to_indices(task_.queries), (correction.held[0].select(1, 0) / -unit_).to(at::kFloat));
+    const Metric metric = learn_metric(task_, to_tensor(start));
+
+    std::vector<int> kept;
+    std::vector<double> scales;
+    const auto learned = to_vector<double>(metric.scales);
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      if (learned[i] < 0.05 && learned[i] < std::ranges::max(learned)) continue;
+      kept.push_back(columns[i]);
+      scales.push_back(learned[i]);
+    }
+    const ModulePtr place = coordinates(kept, scales, data_, rows_);
+    const Tensor points = positions(*place), clip = at::full({1}, metric.clip, at::kFloat);
+    const Tensor values = softened(at::stack(residuals_).mean(0), clip).to(at::kDouble) * unit_;
+    const auto module = std::make_shared<Neighbours>(place, points, values, metric.prior);
+    if (!adopt(module, held_corrections(*module, points, clip, metric.prior))) return;
+    for (std::size_t i = 0; i < kept.size(); ++i) {
+      const bool fresh = std::ranges::count(correction.columns, kept[i]) == 0;
+      if (fresh && scales[i] > std::ranges::max(scales) / 5) correction.columns.push_back(kept[i]);
+    }
+  }
+
+  Correction correction;
+
+ private:
+  Tensor positions(Module& place) const { return forward_rows(place, data_.x, rows_); }
+
+  /// A held-out row hears the residuals of its own fold's model at all rows but those of its key.
+  [[nodiscard]] std::vector<Tensor> held_corrections(const Neighbours& module, const Tensor& points,
+                                                     const Tensor& clip, double prior) const {
+    std::vector<Tensor> held(residuals_.size());
+    parallel_for(held.size(), validation_.runner->threads(), [&](std::size_t k) {
+      const Tensor heard = softened(residuals_[k], clip);
+      std::vector<Tensor> pieces;
+      for (const Tensor& own : to_indices(positions_in(rows_, validation_.folds[k]->held)).split(256)) {
+        const auto [listed, weights] = module.nearby(points.index_select(0, own));
+        const Tensor allowed = task_.keys.take(listed).ne(task_.keys.take(own).unsqueeze(1));
+        pieces.push_back(shrunk_mean(weights * allowed, heard.take(listed), at::full({1}, prior, at::kFloat)));
+      }
+      held[k] = at::cat(pieces).to(at::kDouble) * unit_;
+    });
+    return held;
+  }
+
+  bool adopt(const ModulePtr& module, const std::vector<Tensor>& held) {
+    const auto with = [&](double gain) {
+      Correction sum = correction;
+      for (std::size_t k = 0; k < held.size(); ++k) sum.held[k] = sum.held[k] + held[k] * gain;
+      sum.model = sum.model ? flat_blend({sum.model, module}, {{1, gain}}) : blend({module}, {{gain}});
+      return sum;
+    };
+    const std::array gains = {0.25, 0.4, 0.55, 0.7, 0.85, 1.0, 1.2, 1.5};
+    const double gain = std::ranges::min(gains, {}, [&](double tried) {
+      return held_error(corrected(base_, with(tried)), validation_);
+    });
+    const std::size_t first = validation_.first_unraced();
+    const Validated before = corrected(base_, correction), after = corrected(base_, with(gain));
+    const bool worthwhile = held_error(after, validation_, first) < 0.998 * held_error(before, validation_, first);
+    if (!worthwhile || !gains_beyond_noise(held_losses(before, validation_, first), held_losses(after, validation_, first), 2)) {
+      return false;
+    }
+    correction = with(gain);
+    return true;
+  }
+
+  const Validated& base_;
+  const Validation& validation_;
+  const Dataset& data_;
+  Rows rows_;
+  std::vector<Tensor> residuals_;  ///< By fold: of that fold's model, at all rows, in `unit_`s.
+  double unit_ = 1;
+  MetricTask task_;
+};
+
+}  // namespace
+
+Correction fit_correction(const Validated& base, const Validation& validation,
+                          const std::vector<Influence>& influences,
+                          std::span<const std::uint64_t> keys, Effort effort) {
+  const Fold& fold = *validation.folds[0];
+  const std::size_t size = fold.train.size() + fold.held.size();
+  if (validation.data().y.size(1) > 1 || size < kFewestPoints || size > kMostPoints) return {};
+  if (fold.held.size() < kFewestPoints / 10) return {};
+  Rows rows;
+  std::ranges::merge(fold.train, fold.held, std::back_inserter(rows));
+  Corrector corrector(base, validation, std::move(rows), keys, effort);
+  for (const auto& lead : leads_of(validation.data().inputs)) {
+    corrector.try_lead(lead, influences);
+    if (effort == Effort::quick) break;
+  }
+  return corrector.correction;
+}
+
+Validated corrected(Validated validated, const Correction& correction) {
+  if (!correction.model) return validated;
+  validated.model = flat_blend({validated.model, correction.model}, {{1, 1}});
+  for (std::size_t k = 0; k < validated.held.size(); ++k) {
+    validated.held[k] = validated.held[k] + correction.held[k];
+  }
+  return validated;
+}
+
+}  // namespace architope

@@ -1,0 +1,149 @@
+#include "ensemble/portfolio.h"
+
+#include <bit>
+
+namespace architope {
+namespace {
+
+int batch_for(std::size_t rows) {
+  const std::size_t most = rows > 100'000 ? 512 : 256;
+  return static_cast<int>(std::clamp<std::size_t>(std::bit_ceil(rows / 32), 16, most));
+}
+
+Candidate usual_candidate(const Loss& loss, std::size_t rows) {
+  const auto epochs = std::lround(2700 / std::sqrt(static_cast<double>(rows)));
+  return {.network = {{"height", 128}, {"depth", 2}, {"activation", "relu"}, {"start", "scaled"}},
+          .training = {.loss = loss,
+                       .rate = 0.01,
+                       .beta2 = 0.95,
+                       .weight_decay = 0.5,
+                       .batch = batch_for(rows),
+                       .epochs = std::clamp<int>(epochs, 4, rows < 300 ? 100 : 40),
+                       .schedule = Training::Schedule::linear}};
+}
+
+}  // namespace
+
+Effort parse_effort(const std::string& name) {
+  return name == "quick" ? Effort::quick : name == "thorough" ? Effort::thorough : Effort::standard;
+}
+
+Portfolio::Portfolio(const Dataset& data, const Rows& rows, const Loss& loss, Effort effort,
+                     bool forward)
+    : effort_(effort), rows_(rows.size()), first_(usual_candidate(loss, rows.size())) {
+  const Rows sample = sample_rows(rows, 2000, 0);
+  // A median or a quantile survives a rising transform of the target; a mean does not.
+  skewed_ = loss.kind == Loss::Kind::mae || loss.kind == Loss::Kind::quantile;
+  for (int k = 0; k < data.y.size(1); ++k) {
+    skewed_ &= Distribution(column_at(data.y, k, sample)).skewness() > 0.5;
+  }
+  for (int j = 0; j < data.inputs.size(); ++j) {
+    const Input& input = data.inputs[j];
+    has_long_labels_ |= input.levels.size() > 8;
+    has_trend_ |= input.kind == ColumnKind::date;
+    if (input.kind != ColumnKind::number) continue;
+    const std::size_t distinct = Distribution(column_at(data.x, j, sample)).counts().size();
+    has_codes_ |= distinct > 2 && distinct <= 32;
+  }
+  Recipe& recipe = first_.recipe;
+  const auto size = static_cast<double>(rows_);
+  recipe.bins = rows_ < 300 ? 0 : data.inputs.size() > 32 ? 4 : 8;
+  recipe.power = skewed_ ? 0.5 : 1;
+  // The shortest waves span a few tens of rows.
+  recipe.place_frequency = std::round(std::sqrt(size));
+  recipe.time_frequency = has_trend_ && !forward ? std::round(size / 10) : 0;
+  if (recipe.time_frequency > 0 || !places_of(data.inputs).empty()) recipe.waves = 32;
+  has_trend_ &= forward;
+  int& epochs = first_.training.epochs;
+  epochs = effort == Effort::quick ? (epochs + 1) / 2 : effort == Effort::thorough ? 2 * epochs : epochs;
+}
+
+int Portfolio::rounds() const { return std::array{1, 3, 6}[static_cast<int>(effort_)]; }
+
+int Portfolio::finalists() const {
+  return std::array{1, 3, 6}[static_cast<int>(effort_)] * (rows_ < 4000 ? 2 : 1);
+}
+
+std::vector<Move> Portfolio::moves(int round, const Candidate& best) const {
+  if (round == 0) return feature_moves();
+  return round % 3 == 2 ? growth_moves(best) : training_moves(best);
+}
+
+std::vector<Move> Portfolio::feature_moves() const {
+  const Recipe& recipe = first_.recipe;
+  std::vector<Move> moves = {{"bins", {{"bins", 0}, {"weight-decay", 0.2}}}};
+  if (rows_ >= 2000) moves.push_back({"bins", {{"bins", 4 * recipe.bins}}});
+  if (rows_ < 1000) moves.push_back({"bins", {{"bins", 0}, {"depth", 0}, {"rate", 0.05}, {"weight-decay", 0.02}}});
+  if (recipe.waves > 0) moves.push_back({"waves", {{"waves", 0}}});
+  if (has_trend_) moves.push_back({"trend", {{"trend", false}}});
+  if (effort_ == Effort::quick) return moves;
+  if (skewed_) moves.insert(moves.end(), {{"power", {{"power", 0}}}, {"power", {{"power", 1}}}});
+  if (has_codes_) moves.push_back({"codes", {{"codes", true}}});
+  if (has_long_labels_) moves.push_back({"means", {{"means", true}}});
+  return moves;
+}
+
+std::vector<Move> Portfolio::training_moves(const Candidate& best) const {
+  const Training& training = best.training;
+  const double decay = training.weight_decay;
+  const int epochs = training.epochs, bins = best.recipe.bins;
+  std::vector<Move> moves = {
+      {"decay", {{"weight-decay", decay / 4}, {"rate", training.rate / 2}}},
+      {"decay", {{"weight-decay", std::min(decay * 2.5, 5.0)}}},
+      {"dropout", {{"dropout", best.network.value("dropout", 0.0) > 0 ? 0.3 : 0.15}}},
+      {"length", {{"epochs", (epochs + 2) / 3}}}};
+  if (epochs <= 3 * first_.training.epochs) moves.push_back({"length", {{"epochs", epochs * 5 / 2}}});
+  if (bins > first_.recipe.bins && bins < 64) moves.push_back({"bins", {{"bins", 3 * bins}}});
+  if (training.loss.kind == Loss::Kind::mae) moves.push_back({"loss", {{"loss", "huber:0.2"}}});
+  if (bins == 0 && best.recipe.waves == 0) {
+    moves.push_back({"decay", {{"activation", "silu"}, {"depth", 3}, {"height", 64}, {"weight-decay", 0.03},
+                               {"epochs", std::min(epochs, first_.training.epochs) * 3}}});
+  }
+  return moves;
+}
+
+std::vector<Move> Portfolio::growth_moves(const Candidate& best) const {
+  const int height = best.network["height"], epochs = best.training.epochs;
+  // Where neither longer training nor waves have paid, noise is the limit and size will not pay.
+  if (epochs <= first_.training.epochs && best.recipe.waves == 0) return {};
+  std::vector<Move> moves;
+  if (height < 512) {
+    moves.push_back({"size", {{"height", 2 * height}, {"waves", std::min(2 * best.recipe.waves, 64)}}});
+  }
+  if (epochs > first_.training.epochs) moves.push_back({"size", {{"epochs", 2 * epochs}}});
+  return moves;
+}
+
+Candidate smooth_candidate(const Loss& loss, std::size_t rows) {
+  Candidate candidate = usual_candidate(loss, rows);
+  candidate.network.update({{"height", 48}, {"activation", "silu"}});
+  Training& training = candidate.training;
+  training.weight_decay = 0.02;
+  training.batch = std::min(training.batch, rows > 100'000 ? 256 : 64);
+  training.epochs = std::clamp<int>(8000 / std::sqrt(static_cast<double>(rows)), 4, 300);
+  return candidate;
+}
+
+Candidate resized(Candidate candidate, std::size_t from, std::size_t to) {
+  Training& training = candidate.training;
+  const double factor = std::sqrt(static_cast<double>(from) / static_cast<double>(to));
+  training.epochs = std::max<int>(3, std::lround(training.epochs * std::min(factor, 2.0)));
+  training.batch = batch_for(to);
+  training.weight_decay *= std::min(factor, 1.0);
+  return candidate;
+}
+
+Candidate for_tuning(Candidate candidate, std::size_t rows) {
+  Training& training = candidate.training;
+  training.epochs = std::clamp(training.epochs / 4, 2, 12);
+  training.rate /= 5;
+  training.batch = std::min(training.batch, 2 * batch_for(rows));
+  return candidate;
+}
+
+Candidate for_forecast(Candidate candidate) {
+  candidate.recipe.time_frequency = 0;
+  return candidate;
+}
+
+}  // namespace architope

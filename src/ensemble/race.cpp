@@ -1,0 +1,142 @@
+#include "ensemble/race.h"
+
+namespace architope {
+namespace {
+
+constexpr std::size_t kMostRacedRows = 45'000;
+/// A move is kept if it lowers the error by this share; less is mostly the luck of the seed.
+constexpr double kLeastGain = 0.003;
+
+class Race {
+ public:
+  Race(Validation track, const RaceOptions& options) : track_(std::move(track)), options_(options) {}
+
+  /// The errors of `candidates`. Those that have run already do not run again.
+  std::vector<double> run(const std::string& stage, const std::vector<Candidate>& candidates) {
+    for (const Candidate& candidate : candidates) {
+      const bool full = options_.trials > 0 && trials.size() >= options_.trials;
+      if (find(candidate) != nullptr || full) continue;
+      trials.push_back({candidate, track_, "f_0", {}, !trials.empty(), options_.curves});
+    }
+    train_entries(stage, trials);
+    std::vector<double> errors;
+    for (const Candidate& candidate : candidates) {
+      const Entry* entry = find(candidate);
+      errors.push_back(entry != nullptr ? entry->error() : INFINITY);
+    }
+    return errors;
+  }
+
+  /// Each round tries its moves one at a time, and the next starts from all that gained.
+  void climb(const Portfolio& portfolio) {
+    Candidate best = portfolio.first();
+    for (int round = 0; round < portfolio.rounds(); ++round) {
+      const std::vector<Move> moves = portfolio.moves(round, best);
+      std::vector<Candidate> candidates = {best};
+      for (const Move& move : moves) candidates.push_back(read_candidate(move.settings, "", best));
+      const std::vector<double> errors =
+          run(fmt::format("Racing, round {} of {}", round + 1, portfolio.rounds()), candidates);
+      std::map<std::string, std::size_t> gains;
+      for (std::size_t i = 0; i < moves.size(); ++i) {
+        if (!(errors[i + 1] < errors[0] * (1 - kLeastGain))) continue;
+        std::size_t& kept = gains.emplace(moves[i].name, i).first->second;
+        if (errors[i + 1] < errors[kept + 1]) kept = i;
+      }
+      for (const auto& [name, i] : gains) best = read_candidate(moves[i].settings, "", best);
+    }
+  }
+
+  /// Up to `count` trials that do well together, the weightiest first.
+  [[nodiscard]] std::vector<const Entry*> finalists(int count) const {
+    std::vector<const Entry*> ranked;
+    for (const Entry& trial : trials) {
+      if (std::isfinite(trial.error())) ranked.push_back(&trial);
+    }
+    if (ranked.empty()) throw DataError("Every candidate diverged. Lower the rates.");
+    std::ranges::stable_sort(ranked, {}, &Entry::error);
+    std::vector<Tensor> predictions;
+    predictions.reserve(ranked.size());
+    for (const Entry* trial : ranked) predictions.push_back(trial->outcomes[0].predictions);
+    std::vector<const Entry*> chosen;
+    for (int steps = 1; steps <= 2 * count && chosen.size() < count; ++steps) {
+      const auto weights = greedy_weights(*track_.objective, predictions, track_.held(), steps);
+      for (std::size_t i = 0; i < ranked.size() && chosen.size() < count; ++i) {
+        if (weights[i] > 0 && std::ranges::count(chosen, ranked[i]) == 0) chosen.push_back(ranked[i]);
+      }
+    }
+    return chosen;
+  }
+
+  std::vector<Entry> trials;
+
+ private:
+  [[nodiscard]] const Entry* find(const Candidate& candidate) const {
+    const auto found = std::ranges::find(trials, Json(candidate),
+                                         [](const Entry& trial) { return Json(trial.candidate); });
+    return found == trials.end() ? nullptr : &*found;
+  }
+
+  Validation track_;
+  const RaceOptions& options_;
+};
+
+std::vector<Candidate> stated_candidates(const Json& list, const Candidate& base) {
+  if (!list.is_array() || list.empty()) {
+    throw UsageError("candidates must be a list of one or more objects of settings.");
+  }
+  std::vector<Candidate> candidates;
+  for (const Json& settings : list) {
+    const std::string path = fmt::format("candidates[{}]", candidates.size());
+    candidates.push_back(sample_candidates(settings, path, base, 1, 0).at(0));
+  }
+  return candidates;
+}
+
+}  // namespace
+
+const Entry& Global::leader() const {
+  return members[std::ranges::max_element(mixture.weights) - mixture.weights.begin()];
+}
+
+Global fit_global(const Validation& validation, const RaceOptions& options) {
+  const Fold& whole = *validation.folds[0];
+  const auto fold = std::make_shared<Fold>(Fold{sample_rows(whole.train, kMostRacedRows, 1),
+                                                sample_rows(whole.held, kMostRacedRows / 2, 2)});
+  const bool sampled = fold->train != whole.train || fold->held != whole.held;
+  const Portfolio portfolio(validation.data(), fold->train, options.loss, options.effort,
+                            options.forward);
+  const Validation track{validation.runner, validation.objective, {fold}, validation.seed};
+  Race race(track, options);
+  std::vector<Entry> finalists;
+  const Entry* winner = nullptr;
+  if (options.settled) {
+    for (const Candidate& candidate : stated_candidates(options.candidates, portfolio.first())) {
+      finalists.push_back({candidate, validation, "f_0", {}, !finalists.empty()});
+    }
+  } else {
+    const bool stated = !options.candidates.is_null();
+    if (stated) race.run("Racing", stated_candidates(options.candidates, portfolio.first()));
+    if (!stated) race.climb(portfolio);
+    for (const Entry* trial : race.finalists(portfolio.finalists())) {
+      if (winner == nullptr) winner = trial;
+      Entry& entry = finalists.emplace_back(trial->candidate, validation, trial->role);
+      if (sampled) entry.candidate = resized(entry.candidate, fold->train.size(), whole.train.size());
+      if (!stated) entry.candidate.training.epochs *= portfolio.stretch();
+      if (!sampled && entry.candidate.training.epochs == trial->candidate.training.epochs) {
+        entry.outcomes = trial->outcomes;
+      }
+    }
+  }
+  train_entries("Training the best", finalists);
+  std::erase_if(finalists, [](const Entry& entry) { return !entry.validated(); });
+  if (finalists.empty() && winner == nullptr) throw DataError("The stored settings diverged on these rows. Fit without --like.");
+  if (finalists.empty()) finalists.push_back(*winner);
+
+  std::vector<Validated> members;
+  members.reserve(finalists.size());
+  for (const Entry& entry : finalists) members.push_back(*entry.validated());
+  const Validation& used = finalists[0].validation;
+  return {used, std::move(race.trials), finalists, mix(members, used)};
+}
+
+}  // namespace architope

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "ensemble/mixture.h"
+#include "ensemble/portfolio.h"
+
+namespace architope {
+
+struct RaceOptions {
+  Loss loss;
+  Effort effort = Effort::standard;
+  bool forward = false;
+  int trials = 0;        ///< The most candidates to try; 0 for the whole portfolio.
+  Json candidates;       ///< If a list, settings to try in place of the portfolio.
+  bool settled = false;  ///< Whether `candidates` all go to the final ensemble, with no race.
+  bool curves = false;
+};
+
+/// The networks for all rows: f_0, before any correction.
+struct Global {
+  Validation validation;      ///< Only the raced fold, if the time limit left no other.
+  std::vector<Entry> trials;  ///< On the raced fold.
+  std::vector<Entry> members;
+  Mixture mixture;
+
+  /// The member of the largest weight.
+  [[nodiscard]] const Entry& leader() const;
+};
+
+/// Races settings on the first fold, or on a sample of it, and trains the best on all folds.
+Global fit_global(const Validation& validation, const RaceOptions& options);
+
+}  // namespace architope

@@ -1,0 +1,46 @@
+#include "ensemble/spread.h"
+
+#include "ensemble/portfolio.h"
+#include "features/transforms.h"
+
+namespace architope {
+
+Spread fit_spread(const Tensor& predicted, const Validation& validation,
+                  std::span<const std::uint64_t> keys) {
+  const Dataset& data = validation.data();
+  const Rows held = validation.held();
+  const Tensor errors = (predicted - take_rows(data.y, held)).abs();
+  const Tensor usual = errors.mean(0).clamp_min(1e-150);
+  Spread flat{constant(to_vector<double>(usual)), errors / usual};
+  if (held.size() < 400) return flat;
+
+  // A table of the held-out rows alone, whose targets are their errors.
+  const Dataset sizes{data.inputs, take_rows(data.x, held), errors};
+  std::vector<std::uint64_t> own_keys;
+  own_keys.reserve(held.size());
+  for (const int row : held) own_keys.push_back(keys[row]);
+  const Rows rows = all_rows(sizes.rows());
+  const Objective objective({Loss::Kind::mae}, sizes, rows);
+  const Validation halves{validation.runner, &objective,
+                          grouped_folds(rows, own_keys, 2, validation.seed), validation.seed};
+  if (halves.folds.size() < 2) return flat;
+  Candidate candidate = smooth_candidate({Loss::Kind::mse}, held.size() / 2);
+  candidate.network["activation"] = "relu";
+  candidate.recipe.power = 0.5;
+  candidate.training.weight_decay = 1;
+  candidate.training.batch *= 2;
+  candidate.training.epochs = std::min(12, candidate.training.epochs / 6 + 1);
+  Entry entry{candidate, halves, "spread"};
+  train_entries("Calibrating intervals", {&entry});
+  const auto validated = entry.validated();
+  if (!validated) return flat;
+
+  // A share of the usual error keeps the spread from 0, where one miss would be a huge score.
+  constexpr double kLeast = 0.1;
+  const Tensor order = to_indices(halves.held());
+  const Tensor spread = at::empty_like(errors).index_copy_(0, order, validated->all_held());
+  const ModulePtr learned = chain({validated->model, floor_at_zero(std::vector(usual.size(0), true))});
+  return {blend({learned, flat.model}, {{1, kLeast}}), errors / (spread.relu() + usual * kLeast)};
+}
+
+}  // namespace architope

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "ensemble/validation.h"
+
+namespace architope {
+
+/// How far a model errs at each row, up to a factor.
+struct Spread {
+  ModulePtr model;  ///< Always positive.
+  Tensor scores;    ///< |error| / spread, in the order of `Validation::held`, each out of fold.
+};
+
+/// Learns the size of the held-out errors. `keys` hold rows of the table together, as in the folds.
+Spread fit_spread(const Tensor& predicted, const Validation& validation,
+                  std::span<const std::uint64_t> keys);
+
+}  // namespace architope

@@ -1,0 +1,116 @@
+#include "ensemble/validation.h"
+
+#include <set>
+
+namespace architope {
+
+Rows Validation::held(std::size_t first) const {
+  Rows rows;
+  for (std::size_t k = first; k < folds.size(); ++k) {
+    rows.insert(rows.end(), folds[k]->held.begin(), folds[k]->held.end());
+  }
+  return rows;
+}
+
+std::size_t Validation::first_unraced() const { return held(1).empty() ? 0 : 1; }
+
+std::size_t Validation::fewest_rows() const {
+  std::size_t fewest = SIZE_MAX;
+  for (const FoldPtr& fold : folds) fewest = std::min(fewest, fold->train.size());
+  return fewest;
+}
+
+std::vector<Validation> Validation::by_part(const std::vector<int>& route, int parts) const {
+  std::vector<Validation> divided(parts, {runner, objective, {}, seed});
+  for (const FoldPtr& fold : folds) {
+    std::vector<Fold> own(parts);
+    for (const auto side : {&Fold::train, &Fold::held}) {
+      for (const int row : (*fold).*side) {
+        if (route[row] >= 0) (own[route[row]].*side).push_back(row);
+      }
+    }
+    for (int i = 0; i < parts; ++i) {
+      divided[i].folds.push_back(std::make_shared<Fold>(std::move(own[i])));
+    }
+  }
+  return divided;
+}
+
+Tensor Validated::all_held(std::size_t first) const {
+  return at::cat(at::TensorList(held).slice(first));
+}
+
+Rows positions_in(const Rows& all, const Rows& some) {
+  Rows positions;
+  positions.reserve(some.size());
+  for (const int row : some) positions.push_back(std::ranges::lower_bound(all, row) - all.begin());
+  return positions;
+}
+
+Validated narrowed(const Validated& validated, const Validation& whole, const Validation& part) {
+  Validated own = validated;
+  for (std::size_t k = 0; k < own.held.size(); ++k) {
+    own.held[k] = take_rows(own.held[k], positions_in(whole.folds[k]->held, part.folds[k]->held));
+  }
+  return own;
+}
+
+std::vector<double> held_losses(const Validated& validated, const Validation& validation,
+                                std::size_t first) {
+  return validation.objective->losses(validated.all_held(first), validation.held(first));
+}
+
+double held_error(const Validated& validated, const Validation& validation, std::size_t first) {
+  return validation.objective->mean(validated.all_held(first), validation.held(first));
+}
+
+double Entry::error() const { return outcomes.empty() ? INFINITY : outcomes[0].error(); }
+
+std::optional<Validated> Entry::validated() const {
+  if (outcomes.size() < validation.folds.size()) return {};
+  Validated result;
+  for (const Outcome& outcome : outcomes) {
+    if (!outcome.usable()) return {};
+    result.by_fold.push_back(outcome.model);
+    result.held.push_back(outcome.predictions);
+  }
+  const std::vector<double> equal(outcomes.size(), 1.0 / static_cast<double>(outcomes.size()));
+  const bool last_is_whole = validation.folds.back()->held.empty();
+  result.model = last_is_whole ? result.by_fold.back() : blend(result.by_fold, equal);
+  return result;
+}
+
+void train_entries(const std::string& stage, const std::vector<Entry*>& entries,
+                   std::size_t folds) {
+  std::vector<Job> jobs;
+  std::vector<Entry*> owners;
+  for (Entry* entry : entries) {
+    const Validation& validation = entry->validation;
+    for (auto k = entry->outcomes.size(); k < std::min(folds, validation.folds.size()); ++k) {
+      const std::string role = fmt::format("{} {}", entry->role, k);
+      Job& job = jobs.emplace_back(entry->candidate, validation.folds[k],
+                                   job_seed(validation.seed, entry->candidate, role));
+      job.optional = entry->optional;
+      if (!entry->start.empty()) job.start.model = entry->start[k];
+      std::set<int> eighths;
+      for (int i = 1; i <= 8; ++i) eighths.insert((job.last_epoch() * i + 7) / 8);
+      if (entry->curve && k == 0) job.checkpoints.assign(eighths.begin(), eighths.end());
+      owners.push_back(entry);
+    }
+  }
+  if (jobs.empty()) return;
+  const Validation& shared = owners[0]->validation;
+  auto outcomes = shared.runner->run(stage, *shared.objective, jobs);
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    owners[i]->outcomes.push_back(std::move(outcomes[i]));
+  }
+}
+
+void train_entries(const std::string& stage, std::vector<Entry>& entries, std::size_t folds) {
+  std::vector<Entry*> pointers;
+  pointers.reserve(entries.size());
+  for (Entry& entry : entries) pointers.push_back(&entry);
+  train_entries(stage, pointers, folds);
+}
+
+}  // namespace architope
