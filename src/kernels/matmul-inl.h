@@ -6,78 +6,101 @@
 #define ARCHITOPE_MATMUL_INL_H
 #endif
 
-#include "kernels/simd-inl.h"
+#include "kernels/pairs-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace architope::kernels::HWY_NAMESPACE {
 
-// Accumulators take 24 of 32 registers, or 12 of 16.
-inline constexpr int kTileRows = 6;
+// Accumulators take 16 of 32 registers, or 12 of 16. Tiles of 24 were no faster, and left an
+// activation no room.
 inline constexpr int kTileVectors = HWY_TARGET <= HWY_AVX3 || HWY_ARCH_ARM_A64 ? 4 : 2;
 
 /// c = start + a b. `start` is null for zero, has stride 0 for a bias, and is `c` to accumulate.
 struct Product {
   Matrix a, b, start, c;
   int rows = 0, depth = 0, columns = 0;
+  bool pairs = false;         ///< Whether each word of `a` and `b` is two bf16 steps of depth.
+  std::ptrdiff_t a_step = 1;  ///< From one depth to the next: a transposed `a` has stride 1.
 };
 
-template <bool kTransposeA, int R, int V>
-HWY_INLINE void multiply_tile(const Product& p, int row, int column) {
-  Vec sum[R][V];
-  if (p.start.data == nullptr) {
-    ARCHITOPE_EACH(r, R) ARCHITOPE_EACH(v, V) sum[r][v] = hn::Zero(d);
-  } else {
-    ARCHITOPE_EACH(r, R) ARCHITOPE_EACH(v, V) {
-      sum[r][v] = hn::LoadU(d, p.start.row(row + r) + column + v * kLanes);
-    }
-  }
-  const float* a = kTransposeA ? p.a.data + row : p.a.row(row);
-  const float* b = p.b.data + column;
-  const auto a_row = kTransposeA ? 1 : p.a.stride, a_step = kTransposeA ? p.a.stride : 1;
+/// What a tile's sums go through on their way from the registers to `c`: here, nothing.
+struct Unchanged {
+  template <int R, int V>
+  void apply(Vecs<R * V>& /*sums*/, int /*row*/, int /*column*/) const {}
+};
+
+template <bool kPairs, int R, int V>
+HWY_INLINE void accumulate(const Product& p, int row, int column, Vecs<R * V>& sum) {
+  const float *a = p.a.row(row), *b = p.b.data + column;
 #pragma GCC unroll 2
-  for (int left = p.depth; left > 0; --left) {
+  for (int left = p.depth; left > 0; --left, a += p.a_step, b += p.b.stride) {
     Vec right[V];
     ARCHITOPE_EACH(v, V) right[v] = hn::LoadU(d, b + v * kLanes);
     ARCHITOPE_EACH(r, R) {
-      const Vec factor = hn::Set(d, a[r * a_row]);
-      ARCHITOPE_EACH(v, V) sum[r][v] = hn::MulAdd(factor, right[v], sum[r][v]);
+      const Vec factor = hn::Set(d, a[r * p.a.stride]);
+      ARCHITOPE_EACH(v, V) {
+        sum.at[r * V + v] = multiply_add<kPairs>(factor, right[v], sum.at[r * V + v]);
+      }
     }
-    a += a_step;
-    b += p.b.stride;
   }
-  ARCHITOPE_EACH(r, R) ARCHITOPE_EACH(v, V) {
-    hn::StoreU(sum[r][v], d, p.c.row(row + r) + column + v * kLanes);
+}
+
+template <int R, int V, class Finish>
+HWY_INLINE void multiply_tile(const Product& p, const Finish& finish, int row, int column) {
+  Vecs<R * V> sum;
+  if (p.start.data == nullptr) {
+    ARCHITOPE_EACH(i, R * V) sum.at[i] = hn::Zero(d);
+  } else {
+    ARCHITOPE_EACH(i, R * V) sum.at[i] = hn::LoadU(d, in_tile<V>(p.start, row, column, i));
   }
+  if (kHasPairs && p.pairs) {
+    accumulate<kHasPairs, R, V>(p, row, column, sum);
+  } else {
+    accumulate<false, R, V>(p, row, column, sum);
+  }
+  finish.template apply<R, V>(sum, row, column);
+  ARCHITOPE_EACH(i, R * V) hn::Store(sum.at[i], d, in_tile<V>(p.c, row, column, i));
 }
 
 /// One panel of `b` stays in the first-level cache while the rows of `a` stream past it.
-template <bool kTransposeA, int V>
-HWY_NOINLINE void multiply_panel(const Product& product, int column) {
-  const Product p = product;  // A local copy cannot alias the stores, so it stays in registers.
+template <int V, class Finish>
+HWY_NOINLINE void multiply_panel(const Product& product, const Finish& ending, int column) {
+  const Product p = product;  // Local copies cannot alias the stores, so they stay in registers.
+  const Finish finish = ending;
+  const auto tile = [&](auto rows, int row)
+                        ARCHITOPE_INLINE_BODY { multiply_tile<rows(), V>(p, finish, row, column); };
   // A narrow panel needs more rows to keep the multiply-add units busy.
-  in_runs<V == 1 ? 2 * kTileRows : kTileRows>(p.rows, [&](auto rows, int row) HWY_ATTR {
-    multiply_tile<kTransposeA, rows(), V>(p, row, column);
+  constexpr int kRows = 2 * V <= kTileVectors ? 8 : kTileVectors == 4 ? 4 : 6;
+  int row = 0;
+  for (; row + kRows <= p.rows; row += kRows) tile(Count<kRows>{}, row);
+  in_halves<kRows == 4 ? 2 : 4>(p.rows, tile, row);
+}
+
+template <class Finish>
+void multiply_panels(const Product& p, const Finish& finish) {
+  in_runs<kTileVectors>(round_up(p.columns, kLanes) / kLanes, [&](auto vectors, int at) HWY_ATTR {
+    multiply_panel<vectors()>(p, finish, at * kLanes);
   });
 }
 
-template <bool kTransposeA>
-void multiply(Product p) {
-  constexpr int kDepthBlock = 24 * 1024 / (kTileVectors * kLanes * sizeof(float));
-  for (int left = p.depth; left > 0; left -= kDepthBlock) {
-    p.depth = std::min(left, kDepthBlock);
-    in_runs<kTileVectors>(round_up(p.columns, kLanes) / kLanes, [&](auto vectors, int at) HWY_ATTR {
-      multiply_panel<kTransposeA, vectors()>(p, at * kLanes);
-    });
-    p.a.data += p.depth * (kTransposeA ? p.a.stride : 1);
+template <class Finish = Unchanged>
+void multiply(Product p, const Finish& finish = {}) {
+  constexpr int kMostDepth = kLanes == 16 ? 128 : 256;
+  for (int left = p.depth; left > kMostDepth;) {
+    p.depth = left / ((left + kMostDepth - 1) / kMostDepth);
+    multiply_panels(p, Unchanged{});
+    p.a.data += p.depth * p.a_step;
     p.b.data = p.b.row(p.depth);
     p.start = p.c;
+    p.depth = left -= p.depth;
   }
+  multiply_panels(p, finish);
 }
 
 /// out[r, k] = bias[k] + h[r, :] . weights[k, :]. An output layer is too narrow for tiles.
 inline void multiply_narrow(Matrix h, Matrix weights, const float* bias, int rows, int depth,
                             int outputs, float* out) {
-  in_runs<8>(rows, [&](auto count, int row) HWY_ATTR {
+  in_halves<8>(rows, [&](auto count, int row) HWY_ATTR {
     constexpr int R = count();
     for (int k = 0; k < outputs; ++k) {
       Vec sum[R];

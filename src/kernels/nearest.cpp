@@ -23,7 +23,8 @@ std::vector<std::int32_t> find_nearest(const float* points, int dims, std::int32
     bound = std::bit_cast<float>(static_cast<std::uint32_t>(found.back() >> 32));
   };
   // Blocks are visited with a stride, or rows sorted by place or time would each beat the last.
-  const std::int64_t blocks = (size + kLanes - 1) / kLanes, stride = blocks % 7919 == 0 ? 1 : 7919 % blocks;
+  const std::int64_t blocks = (size + kLanes - 1) / kLanes,
+                     stride = blocks % 7919 == 0 ? 1 : 7919 % blocks;
   for (std::int64_t visited = 0, block = 0; visited < blocks; ++visited) {
     const std::int64_t first = block * kLanes, lanes = std::min<std::int64_t>(kLanes, size - first);
     block += stride - (block + stride < blocks ? 0 : blocks);
@@ -39,7 +40,8 @@ std::vector<std::int32_t> find_nearest(const float* points, int dims, std::int32
     hn::StoreU(sum, d, distances);
     for (int i = 0; i < lanes; ++i) {
       if (distances[i] > bound) continue;
-      found.push_back(std::uint64_t{std::bit_cast<std::uint32_t>(distances[i])} << 32 | (first + i));
+      found.push_back(std::uint64_t{std::bit_cast<std::uint32_t>(distances[i])} << 32 |
+                      (first + i));
     }
     if (std::ssize(found) >= 2 * count) prune();
   }
@@ -56,8 +58,8 @@ namespace architope::kernels {
 
 HWY_EXPORT(find_nearest);
 
-std::vector<std::int32_t> nearest(const float* points, int dims, std::int32_t size, const float* low,
-                                  const float* high, int count) {
+std::vector<std::int32_t> nearest(const float* points, int dims, std::int32_t size,
+                                  const float* low, const float* high, int count) {
   return HWY_DYNAMIC_DISPATCH(find_nearest)(points, dims, size, low, high, count);
 }
 

@@ -1,4 +1,4 @@
-// Vectors, padded matrices and the exponential, for the SIMD target being compiled.
+// Vectors, padded matrices and unrolled loops, for the SIMD target being compiled.
 #if defined(ARCHITOPE_SIMD_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef ARCHITOPE_SIMD_INL_H
 #undef ARCHITOPE_SIMD_INL_H
@@ -11,7 +11,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <numbers>
 #include <type_traits>
 
 #if HWY_ARCH_X86
@@ -29,6 +28,9 @@ inline constexpr int kLanes = hn::MaxLanes(d);
 
 constexpr int round_up(int n, int multiple) { return (n + multiple - 1) / multiple * multiple; }
 
+/// An odd number of cache lines a row, so that a column spreads over all cache sets.
+constexpr std::ptrdiff_t stride_for(int columns) { return round_up(columns, 16) | 16; }
+
 /// Rows of floats, each padded to whole vectors.
 struct Matrix {
   float* data = nullptr;
@@ -39,8 +41,7 @@ struct Matrix {
 struct OwnedMatrix : Matrix {
   OwnedMatrix() = default;
   OwnedMatrix(int rows, int columns) {
-    // An odd number of cache lines a row, so that a column spreads over all cache sets.
-    stride = round_up(columns, 16) | 16;
+    stride = stride_for(columns);
     storage = hwy::AllocateAligned<float>(std::max(rows, 1) * stride);
     data = storage.get();
     if (data == nullptr) throw std::bad_alloc();
@@ -66,29 +67,19 @@ struct Vecs {
 
 #define ARCHITOPE_EACH(i, n) _Pragma("GCC unroll 16") for (int i = 0; (i) < (n); ++(i))
 
-/// exp(factor * x) + addend, to a relative 2e-7; the exponent saturates at +-80.
-template <int N>
-HWY_INLINE Vecs<N> exp_plus(Vecs<N> x, float factor, float addend) {
-  const hn::RebindToSigned<Floats> ints;
-  const float limit = 80 / (factor < 0 ? -factor : factor);
-  const Vec to_base2 = hn::Set(d, factor * std::numbers::log2e_v<float>);
-  // Adding this rounds to an integer and leaves it, with the exponent's bias, in the low bits.
-  const Vec shifter = hn::Set(d, 0x1.8p23F + 127);
-  // 2^f on [-1/2, 1/2], highest power first.
-  constexpr float kMinimax[] = {1.3264727e-3F, 9.6715127e-3F, 5.5507337e-2F, 0.24022242F, 0.69314698F, 1};
-  Vecs<N> whole, power;
-  ARCHITOPE_EACH(i, N) x.at[i] = hn::Clamp(x.at[i], hn::Set(d, -limit), hn::Set(d, limit));
-  ARCHITOPE_EACH(i, N) whole.at[i] = hn::MulAdd(x.at[i], to_base2, shifter);
-  ARCHITOPE_EACH(i, N) x.at[i] = hn::MulAdd(x.at[i], to_base2, hn::Sub(shifter, whole.at[i]));
-  ARCHITOPE_EACH(i, N) power.at[i] = hn::Set(d, kMinimax[0]);
-  ARCHITOPE_EACH(k, 5) {
-    ARCHITOPE_EACH(i, N) power.at[i] = hn::MulAdd(power.at[i], x.at[i], hn::Set(d, kMinimax[k + 1]));
-  }
-  ARCHITOPE_EACH(i, N) {
-    const Vec scale = hn::BitCast(d, hn::ShiftLeft<23>(hn::BitCast(ints, whole.at[i])));
-    x.at[i] = hn::MulAdd(power.at[i], scale, hn::Set(d, addend));
-  }
-  return x;
+#define ARCHITOPE_INLINE_BODY HWY_ATTR __attribute__((always_inline))
+
+/// Where vector `i` of a tile lies, for tiles that are V vectors wide.
+template <int V>
+HWY_INLINE float* in_tile(Matrix m, int row, int column, int i) {
+  return m.row(row + i / V) + column + i % V * kLanes;
+}
+
+/// Copies a row, and pads it with zeros to whole vectors.
+HWY_INLINE void copy_row(const float* from, int width, float* to) {
+  int j = 0;
+  for (; j + kLanes <= width; j += kLanes) hn::Store(hn::LoadU(d, from + j), d, to + j);
+  if (j < width) hn::Store(hn::LoadN(d, from + j, width - j), d, to + j);
 }
 
 template <int N>
@@ -101,6 +92,13 @@ HWY_INLINE void in_runs(int total, const Body& body, int start = 0) {
   if constexpr (N > 1) {
     if (start < total) in_runs<N - 1>(total, body, start);
   }
+}
+
+/// The same in runs of N, N / 2 and so on, which takes less code.
+template <int N, class Body>
+HWY_INLINE void in_halves(int total, const Body& body, int start = 0) {
+  for (; start + N <= total; start += N) body(Count<N>{}, start);
+  if constexpr (N > 1) in_halves<N / 2>(total, body, start);
 }
 
 }  // namespace architope::kernels::HWY_NAMESPACE
