@@ -180,6 +180,10 @@ const std::map<std::string, Translation> kTranslations = {
      [](const Call& c) {
        return c.g.op("Gather", {c[0], c.own(2)}, {{"axis", c.integer(1)}});
      }},
+    {"gather",
+     [](const Call& c) {
+       return c.g.op("GatherElements", {c[0], c.own(2)}, {{"axis", c.integer(1)}});
+     }},
     {"select",
      [](const Call& c) {
        return c.g.op("Gather", {c[0], c.as(2, at::kLong)}, {{"axis", c.integer(1)}});

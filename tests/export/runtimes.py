@@ -8,6 +8,7 @@ import sys
 import tempfile
 import unittest
 import warnings
+from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -142,9 +143,13 @@ class Exports(unittest.TestCase):
         self.assertEqual(len(seen), parts)
         return seen
 
-    def check_fitted(self, **config):
-        self.train("fit", "m.architope", effort="quick", **config)
-        return self.check("m.architope", new_rows(), intervals=True)
+    def check_fitted(self, kinds, model="m.architope"):
+        """`kinds` are modules that the model must hold, or the case would test nothing new."""
+        data = (self.folder / model).read_bytes()
+        header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
+        nodes = json.loads(header["__metadata__"]["manifest"])["nodes"]
+        self.assertLessEqual(Counter(kinds), Counter(node["kind"] for node in nodes))
+        return self.check(model, new_rows(), intervals=True)
 
     def test_no_partition_and_two_targets(self):
         self.check_compared(1, {"activation": "silu"}, partition="none", target=["y", "z"])
@@ -174,6 +179,33 @@ class Exports(unittest.TestCase):
     def test_clusters_and_convolutions(self):
         space = {"family": "conv", "s": 2, "depth": 2}
         self.check_compared(3, space, partition="kmeans3:latitude+longitude")
+
+    def write_pattern(self, law):
+        table, _ = make_table(2000, seed=3)
+        known = {k: np.nan_to_num(v, nan=0.5) for k, v in table.items() if v.dtype != object}
+        write_csv(self.folder / "train.csv", table | {"y": law(**known), "z": known["x2"]})
+
+    def test_fitted_and_refitted_parts(self):
+        self.train("fit", "m.architope", effort="quick", partition="region", target=["y", "z"])
+        self.check_fitted(["blend", "boxes"])
+        table, targets = make_table(900, seed=4)
+        table["region"][:400] = "unseen"
+        write_csv(self.folder / "more.csv", table | targets)
+        self.architope("refit", "m.architope", "more.csv", "--part", "unseen", "--out", "n")
+        self.assertIn("unseen", self.check_fitted([], "n"))
+
+    def test_learned_gate(self):
+        self.write_pattern(lambda x1, x2, **_: x1 + 5 * (x1 + x2 > 1) * (2 - x2))
+        self.train("fit", "m.architope", effort="quick")
+        self.assertGreater(len(self.check_fitted(["gate"])), 1)
+
+    def test_neighbours_and_a_forecast(self):
+        def law(latitude, longitude, when, **_):
+            return np.sin(3 * latitude) * np.sin(3 * longitude) + np.sin(when / 3e6)
+
+        self.write_pattern(law)
+        self.train("fit", "m.architope", effort="quick", partition="size")
+        self.check_fitted(["neighbours", "architope", "architope"])
 
 
 if __name__ == "__main__":
