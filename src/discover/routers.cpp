@@ -45,17 +45,17 @@ Router threshold_router(const Suitability& sample, const std::vector<int>& colum
 }
 
 std::optional<Router> gate_router(const Suitability& sample, const Validation& whole,
-                                  const std::vector<int>& columns, bool linear) {
+                                  const std::vector<int>& columns, int depth, int length) {
   const Rows all = all_rows(sample.data.rows());
   const Objective objective({Loss::Kind::mae}, sample.data, all);
   Candidate candidate = smooth_candidate({Loss::Kind::mixture}, all.size());
-  candidate.network.update({{"depth", linear ? 0 : 2}, {"height", 64}});
+  candidate.network.update({{"depth", depth}, {"height", 64}});
   candidate.recipe = {.stated = {{"standard"}}, .target_unit = 1};
   for (const int j : columns) candidate.recipe.stated[0].columns.push_back(sample.data.inputs[j].name);
   candidate.training.batch = 128;
-  candidate.training.epochs *= linear ? 1 : 2;
-  candidate.training.rate = linear ? 0.3 : 0.02;
-  candidate.training.weight_decay = linear ? 0 : 0.02;
+  candidate.training.epochs *= length;
+  candidate.training.rate = depth == 0 ? 0.3 : 0.02;
+  candidate.training.weight_decay = depth == 0 ? 0 : 0.05;
   candidate.training.beta2 = 0.99;
   Entry entry{candidate, {whole.runner, &objective, sample.folds, whole.seed}, "gate"};
   train_entries("Learning the borders", {&entry});
@@ -124,35 +124,37 @@ std::optional<Routing> fit_router(Experts experts, const Validation& validation,
   Rows rows;
   std::ranges::merge(validation.folds[0]->train, validation.folds[0]->held, std::back_inserter(rows));
   rows = sample_rows(rows, kMostRoutedRows, 0);
-  Suitability sample;
-  Router best;
-  // The second round's experts learn from the rows that the first round's borders enclose.
-  for (int round = 0; round < 2; ++round) {
-    sample = suitability(experts, validation, rows);
-    if (std::ranges::any_of(sample.folds, [](auto& fold) { return fold->train.empty(); })) return {};
-    best = threshold_router(sample, columns);
-    for (const bool linear : {true, false}) {
-      const auto gate = gate_router(sample, validation, columns, linear);
-      if (gate && gains_beyond_noise(routed_errors(best, sample), routed_errors(*gate, sample), 2)) best = *gate;
-    }
-    if (round == 1) break;
-    const auto choice = to_vector<int>(best.choice);
-    const auto counts = to_vector<int>(at::bincount(best.choice + 1));
-    Rows taught;
-    std::vector<int> labels;
-    for (const int i : sample.folds[0]->train) {
-      if (choice[i] < 0 || counts[choice[i] + 1] < 2 * kFewestPartRows) continue;
-      taught.push_back(rows[i]);
-      labels.push_back(choice[i]);
-    }
-    if (renumber(labels) < 2) return {};
-    experts = train_experts(validation, taught, labels);
-    if (experts.models.empty()) return {};
+  Suitability sample = suitability(experts, validation, rows);
+  if (std::ranges::any_of(sample.folds, [](auto& fold) { return fold->train.empty(); })) return {};
+  Router best = threshold_router(sample, columns);
+  int depth = 0;
+  for (const int tried : {0, 2}) {
+    const auto gate = gate_router(sample, validation, columns, tried, 1);
+    if (!gate || !gains_beyond_noise(routed_errors(best, sample), routed_errors(*gate, sample), 2)) continue;
+    best = *gate;
+    depth = tried;
   }
-  Routing routing = route_rows(partition_of(best, sample, columns), validation.data());
+
+  // New experts learn from the rows that these borders enclose, and the borders again from them.
+  const auto choice = to_vector<int>(best.choice), counts = to_vector<int>(at::bincount(best.choice + 1));
+  Rows taught;
+  std::vector<int> labels;
+  for (const int i : sample.folds[0]->train) {
+    if (choice[i] < 0 || counts[choice[i] + 1] < 2 * kFewestPartRows) continue;
+    taught.push_back(rows[i]);
+    labels.push_back(choice[i]);
+  }
+  if (renumber(labels) < 2) return {};
+  experts = train_experts(validation, taught, labels);
+  if (experts.models.empty()) return {};
+  sample = suitability(experts, validation, rows);
+  const auto router = best.gate ? gate_router(sample, validation, columns, depth, 6) : threshold_router(sample, columns);
+  if (!router) return {};
+
+  Routing routing = route_rows(partition_of(*router, sample, columns), validation.data());
   const auto& names = routing.partition->names();
   if (names.size() < 2) return {};
-  for (std::size_t i = 0; const int expert : to_vector<int>(best.choice)) {
+  for (std::size_t i = 0; const int expert : to_vector<int>(router->choice)) {
     const auto named = std::ranges::find(names, part_name(expert));
     routing.route[rows[i++]] = named == names.end() ? -1 : static_cast<int>(named - names.begin());
   }

@@ -53,6 +53,36 @@ Box narrowed_box(Box box, const Range& range) {
   return box;
 }
 
+/// The one box that two make together, if they are of one part and meet along a whole side.
+std::optional<Box> joined_box(const Box& first, const Box& second) {
+  if (first.part != second.part || first.ranges.size() != second.ranges.size()) return {};
+  Box joined{first.part};
+  int meetings = 0;
+  for (Range range : first.ranges) {
+    const auto other = std::ranges::find(second.ranges, range.column, &Range::column);
+    if (other == second.ranges.end()) return {};
+    const bool meets = range.high == other->low;
+    if (!meets && (range.low != other->low || range.high != other->high)) return {};
+    meetings += static_cast<int>(meets);
+    range.high = other->high;
+    if (range.low != Range().low || range.high != Range().high) joined.ranges.push_back(range);
+  }
+  return meetings == 1 ? std::optional(joined) : std::nullopt;
+}
+
+bool join_a_pair(std::vector<Box>& boxes) {
+  for (Box& first : boxes) {
+    for (auto second = boxes.begin(); second != boxes.end(); ++second) {
+      const auto joined = joined_box(first, *second);
+      if (!joined) continue;
+      first = *joined;
+      boxes.erase(second);
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 std::vector<Box> cheapest_boxes(const Dataset& data, const Rows& rows, const Tensor& costs,
@@ -72,6 +102,7 @@ std::vector<Box> cheapest_boxes(const Dataset& data, const Rows& rows, const Ten
   std::vector<Box> boxes;
   boxes.reserve(grown.size());
   for (Leaf& leaf : grown) boxes.push_back(std::move(leaf.box));
+  while (join_a_pair(boxes)) continue;
   return boxes;
 }
 

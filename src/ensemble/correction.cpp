@@ -160,7 +160,7 @@ class Corrector {
     });
     const std::size_t first = validation_.first_unraced();
     const Validated before = corrected(base_, correction), after = corrected(base_, with(gain));
-    const bool worthwhile = held_error(after, validation_, first) < 0.998 * held_error(before, validation_, first);
+    const bool worthwhile = held_error(after, validation_, first) < 0.995 * held_error(before, validation_, first);
     if (!worthwhile || !gains_beyond_noise(held_losses(before, validation_, first), held_losses(after, validation_, first), 2)) {
       return false;
     }

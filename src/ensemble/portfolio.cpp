@@ -61,7 +61,7 @@ Portfolio::Portfolio(const Dataset& data, const Rows& rows, const Loss& loss, Ef
 int Portfolio::rounds() const { return std::array{1, 3, 6}[static_cast<int>(effort_)]; }
 
 int Portfolio::finalists() const {
-  return std::array{1, 3, 6}[static_cast<int>(effort_)] * (rows_ < 4000 ? 2 : 1);
+  return std::array{1, 4, 6}[static_cast<int>(effort_)] * (rows_ < 4000 ? 2 : 1);
 }
 
 std::vector<Move> Portfolio::moves(int round, const Candidate& best) const {
