@@ -10,7 +10,8 @@
 namespace architope::cli {
 namespace {
 
-const std::array kCommands = {&kFit, &kCompare, &kRefit, &kPredict, &kEvaluate, &kInspect, &kExport, &kGenerate};
+const std::array kCommands = {&kFit,     &kCompare, &kRefit,     &kPredict, &kEvaluate,
+                              &kInspect, &kExport,  &kConstruct, &kGenerate};
 
 std::string overview() {
   std::string text =
@@ -46,7 +47,9 @@ void run(int argc, char** argv, const std::shared_ptr<Executor>& executor) {
     if (!executor || executor->leads()) invocation->context = terminal_context();
     invocation->context.executor = executor;
     // Only searches are shared out; the other ranks would write the same files over again.
-    if (executor && !executor->leads() && command != &kCompare && command != &kFit && command != &kRefit) return;
+    if (executor && !executor->leads() && command != &kCompare && command != &kFit &&
+        command != &kRefit)
+      return;
     return command->run(*invocation);
   }
   throw UsageError(fmt::format(R"(There is no command "{}". {})", word, suggest(word, names)));

@@ -1,3 +1,4 @@
+#include <c10/util/ScopeExit.h>
 #include <torch/csrc/jit/frontend/tracer.h>
 
 #include "architope/nn.h"
@@ -18,6 +19,17 @@ State architope_state(PartitionPtr partition, ModulePtr fallback,
   }
   state.parameters["betas"] = at::ones({std::ssize(parts) + 1}, at::kFloat);
   return state;
+}
+
+/// [slots, outputs]: each constant times its beta. A trace sees one table, where a branch for each
+/// of thousands of parts would take its reader minutes to load.
+Tensor constant_table(std::span<const ModulePtr> constants, const Tensor& betas,
+                      const std::vector<int>& owners) {
+  const auto resume = c10::make_scope_exit(torch::jit::tracer::pauseTracing());
+  std::vector<Tensor> values;
+  for (const ModulePtr& member : constants) values.push_back(member->buffers(false).at(0));
+  const Tensor owned = betas.index_select(0, to_indices(owners).to(betas.device()) + 1);
+  return at::stack(values) * at::cat({betas.slice(0, 0, 1), owned}).unsqueeze(1);
 }
 
 const bool kArchitopeRegistered = register_kind<ArchitopeModule>("architope");
@@ -65,6 +77,10 @@ Tensor ArchitopeModule::dispatch(const Tensor& x, const Tensor& part) {
   if (owners_.empty() || x.size(0) == 0) return term(0, x);
 
   const Tensor slot_of = slots_.to(x.device()).index_select(0, part + 1);
+  const auto networks = std::span(members()).subspan(1);
+  if (std::ranges::all_of(networks, [](auto& network) { return network->kind() == "constant"; })) {
+    return constant_table(networks, betas(), owners_).index_select(0, slot_of);
+  }
   // A trace records only what runs, so it must visit the parts that these rows leave empty.
   std::vector<std::int64_t> counts(owners_.size() + 1, 1);
   if (!torch::jit::tracer::isTracing()) {

@@ -13,12 +13,14 @@ namespace {
 constexpr std::string_view standalone_attributes =
     "xmlns='http://www.w3.org/2000/svg' color='#757e89'";
 
-template <typename Chart>
-std::string svg_element(std::span<const Chart> charts, std::string_view attributes) {
+std::string svg_element(std::span<const Heatmap> maps, std::span<const Plot> plots,
+                        std::string_view attributes) {
+  std::vector<Panel> panels;
+  for (const Heatmap& map : maps) panels.push_back(draw(map));
+  for (const Plot& plot : plots) panels.push_back(draw(plot));
   std::string elements, description;
   double width = 0, height = 0;
-  for (const Chart& chart : charts) {
-    const Panel panel = draw(chart);
+  for (const Panel& panel : panels) {
     elements += fmt::format("<g transform='translate({})'>{}</g>\n", width, panel.elements);
     description += (description.empty() ? "" : "; ") + panel.title;
     width += Panel::width;
@@ -34,18 +36,18 @@ std::string svg_element(std::span<const Chart> charts, std::string_view attribut
 
 std::string inline_figures(std::span<const Plot> plots) {
   std::string out;
-  for (const Plot& plot : plots) out += svg_element(std::span(&plot, 1), "");
+  for (const Plot& plot : plots) out += svg_element({}, std::span(&plot, 1), "");
   return out.empty() ? out : "<div class='figures'>" + out + "</div>\n";
 }
 
 }  // namespace report_detail
 
 std::string svg_figure(std::span<const Plot> panels) {
-  return report_detail::svg_element(panels, report_detail::standalone_attributes);
+  return report_detail::svg_element({}, panels, report_detail::standalone_attributes);
 }
 
-std::string svg_figure(std::span<const Heatmap> panels) {
-  return report_detail::svg_element(panels, report_detail::standalone_attributes);
+std::string svg_figure(std::span<const Heatmap> maps, std::span<const Plot> plots) {
+  return report_detail::svg_element(maps, plots, report_detail::standalone_attributes);
 }
 
 }  // namespace architope

@@ -32,6 +32,6 @@ struct Heatmap {
 
 /// An SVG file with the panels side by side.
 std::string svg_figure(std::span<const Plot> panels);
-std::string svg_figure(std::span<const Heatmap> panels);
+std::string svg_figure(std::span<const Heatmap> maps, std::span<const Plot> plots = {});
 
 }  // namespace architope
