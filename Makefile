@@ -14,7 +14,7 @@ LINT = $(realpath .env/lint)
 CMAKE = $(ENV)/bin/cmake
 CTEST = $(ENV)/bin/ctest --output-on-failure -j $(JOBS) --test-dir
 TOOLS = -G Ninja -DCMAKE_MAKE_PROGRAM=$(ENV)/bin/ninja -DCMAKE_PREFIX_PATH='$(ENV);$(CURDIR)/build/installed' \
-  -DCMAKE_C_COMPILER=$(ENV)/bin/gcc -DMPI_HOME=$(ENV)
+  -DCMAKE_C_COMPILER=$(ENV)/bin/gcc -DMPI_HOME=$(ENV) --no-warn-unused-cli
 GCC = $(TOOLS) -DCMAKE_CXX_COMPILER=$(ENV)/bin/g++
 # Clang reads the C and C++ libraries of the environment's GCC.
 CLANG_FLAGS = --target=$(shell $(ENV)/bin/gcc -dumpmachine) --gcc-toolchain=$(ENV) \
@@ -99,6 +99,7 @@ build/build.ninja: | .env/build/made
 
 build-sanitize/build.ninja: | .env/build/made .env/lint/made
 	$(CMAKE) -S . -B build-sanitize $(TOOLS) -DARCHITOPE_SANITIZE=ON \
+	  -DCMAKE_EXE_LINKER_FLAGS=-Wl,-rpath-link,$(ENV)/lib \
 	  -DCMAKE_CXX_COMPILER='$(LINT)/bin/clang-22;--driver-mode=g++' -DCMAKE_CXX_FLAGS='$(CLANG_FLAGS)'
 
 # `made` is a copy of the file that the environment was last brought in line with.

@@ -1,0 +1,53 @@
+# rattler-build build --recipe packaging/recipe.yaml
+package:
+  name: architope
+  version: 0.1.0
+
+source:
+  path: ..
+
+build:
+  script:
+    - cmake -S . -B build -G Ninja -DARCHITOPE_TESTS=OFF -DCMAKE_PREFIX_PATH=$PREFIX
+      -DCMAKE_INSTALL_PREFIX=$PREFIX -DMPI_HOME=$PREFIX
+    - cmake --build build -j $CPU_COUNT
+    - cmake --install build
+
+requirements:
+  build:
+    - gcc_linux-64 15.*
+    - gxx_linux-64 15.*
+    - sysroot_linux-64 2.28.*
+    - cmake 4.*
+    - ninja 1.*
+  host:
+    - libtorch 2.14.1 cpu*
+    - libarrow 25.*
+    - libparquet 25.*
+    - libhwy 1.4.*
+    - cxxopts 3.2.1
+    - nlohmann_json 3.12.*
+    - libonnx 1.22.*
+    - libprotobuf
+    - fmt 12.*
+    - indicators 2.3.*
+    - tbb-devel 2023.*
+    - muparser 2.3.*
+    - openmpi 5.*
+    - xxhash 0.8.*
+    - libutf8proc 2.11.*
+    - libiconv 1.18.*
+  run:
+    - libtorch 2.14.1 cpu*
+    - libonnx 1.22.*
+    - nlohmann_json 3.12.*
+
+tests:
+  - script:
+      - architope generate --rows 600 --parts 2 --out pattern.csv
+      - architope compare pattern.csv --target y --partition part --trials 2 --effort quick --out out
+
+about:
+  summary: Regression for tables whose rows follow different laws in different places
+  license: MIT
+  license_file: LICENSE
