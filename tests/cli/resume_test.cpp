@@ -149,7 +149,9 @@ TEST_P(Resuming, RanksGiveTheSameModelAfterOneOfThemIsLost) {
 
 INSTANTIATE_TEST_SUITE_P(Command, Resuming,
                          testing::Values(Search{"compare", "data.csv --config small.json --out out",
-                                                "out/models/m.architope", "out/compare.journal"}),
+                                                "out/models/m.architope", "out/compare.journal"},
+                                         Search{"fit", "data.csv --target y --effort quick --out m",
+                                                "m", "m.journal"}),
                          testing::PrintToStringParamName());
 
 }  // namespace

@@ -43,6 +43,8 @@ INSTANTIATE_TEST_SUITE_P(
         Mistake{"File", "architope compare absent.csv --target y --out out", 1, "absent.csv"},
         Mistake{"Column", kCompareSmall + " --partition prat", 1, R"("part")"},
         Mistake{"Device", kCompareSmall + " --device cuda", 2, "CUDA"},
+        Mistake{"Target", "architope fit data.csv --target z --out m", 1, R"(no column "z")"},
+        Mistake{"Folder", "architope fit data.csv --target y --out absent/m", 1, "absent/m"},
         Mistake{"Model", "architope predict data.csv data.csv", 1, "not a model file"}),
     testing::PrintToStringParamName());
 
@@ -57,7 +59,7 @@ TEST(Command, HelpShowsAnExampleOfEachCommand) {
     EXPECT_THAT(help.out, HasSubstr("Example:\n  " + example));
     ++commands;
   }
-  EXPECT_GE(commands, 6);
+  EXPECT_GE(commands, 8);
 }
 
 TEST(Command, PrintsItsVersion) {
@@ -83,6 +85,9 @@ TEST(Command, NeverOverwritesItsInput) {
   const std::string before = inputs();
   for (const std::string words : {
            "compare trials.csv --config small.json --out .",
+           "fit data.csv --target y --out link.csv",
+           "fit data.csv --target y --out m --report data.csv",
+           "refit m.pt data.csv --part p1 --out m.pt",
            "predict m.pt data.csv --out link.csv",
            "predict m.pt data.csv --out ./m.pt",
            "evaluate m.pt data.csv --report data.csv",

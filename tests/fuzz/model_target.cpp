@@ -1,7 +1,9 @@
+#include "features/transforms.h"
 #include "fuzz/targets.h"
 #include "model/predictor.h"
 #include "nn/archive.h"
 #include "nn/json.h"
+#include "nn/neighbours.h"
 #include "support/support.h"
 #include "table/files.h"
 
@@ -52,7 +54,6 @@ bool accepts_model(std::string_view input) {
       std::abort();
     }
     inspect(model);
-    static_cast<void>(model.explain(x.slice(0, 0, 1)));
   } catch (const std::exception&) {
     return false;
   }
@@ -60,17 +61,33 @@ bool accepts_model(std::string_view input) {
 }
 
 std::vector<std::string> model_seeds() {
+  Table dated = pattern("oblique", 80, 2);
+  dated.columns[2].kind = ColumnKind::date;
+  for (double& value : dated.columns[2].values) value = std::round(1e9 + 1e7 * value);
   std::vector<std::string> seeds;
-  for (const auto& [partition, space] :
-       {std::pair{"part", R"({"height": 2, "bins": 2, "means": true, "power": 0})"},
-        std::pair{"kmeans2:x1+x2", R"({"family": "conv", "s": 2, "depth": 1, "features": [
+  for (
+      const auto& [partition, space] :
+      {std::pair{
+           "part",
+           R"({"height": 2, "bins": 2, "waves": 1, "time-frequency": 1, "means": true, "power": 0})"},
+       std::pair{"kmeans2:x1+x2", R"({"family": "conv", "s": 2, "depth": 1, "features": [
                                        {"kind": "sphere", "columns": ["x1", "x2"]}]})"}}) {
     Options options = brief_options(partition);
     options.trials = 1;
     options.space = {{"epochs", 1}};
     options.models = {{{"name", "m"}, {"partitioned", true}, {"space", Json::parse(space)}}};
-    seeds.push_back(unsealed(compare(pattern("oblique", 80, 2), options).at(0).model));
+    seeds.push_back(unsealed(compare(dated, options).at(0).model));
   }
+  // What `fit` adds: intervals, blends, and a correction from neighbours.
+  Options options = brief_options();
+  options.candidates = {{{"height", 2}, {"depth", 1}, {"epochs", 1}}};
+  Model model = fit(pattern("oblique", 40, 2), options);
+  const Tensor points = at::linspace(-1, 1, 20).unsqueeze(1);
+  const ModulePtr near = std::make_shared<Neighbours>(scaler({{}}, {}), points, points, 1);
+  model.network = std::make_shared<ArchitopeModule>(
+      model.network->partition(), blend({model.network->fallback(), near}, {{1, 1}}),
+      model.network->parts());
+  seeds.push_back(unsealed(model));
   return seeds;
 }
 

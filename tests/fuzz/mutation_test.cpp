@@ -1,29 +1,9 @@
+#include "fuzz/mutate.h"
 #include "fuzz/targets.h"
-#include "kernels/random.h"
 #include "support/support.h"
 
 namespace architope::test {
 namespace {
-
-/// Changes a byte or a number, or drops or repeats a stretch.
-void mutate(std::string& bytes, Random& random) {
-  static const std::array kNumbers = {"-1",         "0",     "2",    "7", "0.5",
-                                      "4294967297", "1e308", "null", "[]"};
-  if (bytes.empty()) return;
-  const std::size_t at = random.below(bytes.size()), length = 1 + random.below(12);
-  const std::size_t digit = bytes.find_first_of("0123456789", at);
-  const auto kind = random.below(6);
-  if (kind == 0) {
-    bytes[at] = static_cast<char>(random.below(256));
-  } else if (kind == 1) {
-    bytes.erase(at, length);
-  } else if (kind == 2) {
-    bytes.insert(random.below(bytes.size()), bytes.substr(at, length));
-  } else if (digit != std::string::npos) {
-    bytes.replace(digit, bytes.find_first_not_of("0123456789.", digit) - digit,
-                  kNumbers[random.below(kNumbers.size())]);
-  }
-}
 
 class Mutations : public testing::TestWithParam<const FuzzTarget*> {};
 
