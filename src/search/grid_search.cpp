@@ -5,35 +5,57 @@
 namespace architope {
 namespace {
 
-/// The best `share` of a search's runs go to `part` / 32 of their epochs, on up to `folds` folds.
+/// The best runs go to `part` / 32 of their epochs, on up to `folds` folds. They are as many as
+/// make up `share` of the search's whole cost: a share of their number would leave the saving to
+/// chance, since the best runs tend to be the largest.
 struct Rung {
   double share;
   int part, folds;
 };
 constexpr int kAllFolds = 1000;
 const std::vector<Rung> kExhaustive = {{1, 32, kAllFolds}};
+// With four folds these add up to 9% of an exhaustive search. No rung before the last drops more
+// than half: early errors favour high rates, and an eventual winner is often in mid-field.
 const std::vector<Rung> kRacing = {
-    {1, 2, 1}, {0.4, 6, 1}, {0.16, 16, 1}, {0.08, 32, 1}, {0.03, 32, kAllFolds}};
+    {1, 2, 1}, {0.5, 4, 1}, {0.25, 16, 1}, {0.125, 32, 1}, {0.04, 32, kAllFolds}};
 constexpr std::size_t kFewestFinalists = 3;
 
 struct Run {
   Candidate longest;
-  std::vector<std::size_t> trials;
+  std::map<std::size_t, int> trials;  ///< Epochs, by index among the search's candidates.
   std::set<int> checkpoints;
   std::vector<Outcome> folds;
+  double cost = 0;
 
   [[nodiscard]] int epoch_at(int part) const { return (longest.training.epochs * part + 31) / 32; }
 
-  /// The mean of the two lowest errors so far: at a constant rate, one alone is mostly luck.
+  /// Of its best trial, the mean of the latest two errors: at a constant rate, one is mostly luck.
   [[nodiscard]] double score() const {
-    std::vector<double> errors(2, INFINITY);
-    for (const auto& [epoch, error] : folds[0].errors) errors.push_back(error);
-    std::ranges::sort(errors);
-    return (errors[0] + errors[folds[0].errors.size() > 1 ? 1 : 0]) / 2;
+    const auto& errors = folds[0].errors;
+    double best = INFINITY;
+    for (const auto& [index, epochs] : trials) {
+      if (errors.empty() || (folds[0].diverged && !errors.contains(epochs))) continue;
+      const auto last = std::prev(errors.upper_bound(epochs));
+      best = std::min(best,
+                      (last->second + std::prev(last, last == errors.begin() ? 0 : 1)->second) / 2);
+    }
+    return best;
   }
 };
 
-std::vector<Run> share_runs(const Search& search) {
+/// Keeps the best runs that `budget` pays for, passing over any that would exceed it.
+void keep_best(std::vector<Run*>& runs, double budget) {
+  std::ranges::stable_sort(runs, {}, &Run::score);
+  std::vector<Run*> kept;
+  for (Run* run : runs) {
+    if (kept.size() >= kFewestFinalists && run->cost > budget) continue;
+    budget -= run->cost;
+    kept.push_back(run);
+  }
+  runs = std::move(kept);
+}
+
+std::vector<Run> share_runs(const Search& search, int columns) {
   std::map<std::string, std::size_t> index;
   std::vector<Run> runs;
   if (search.candidates.size() == 1 || search.folds.empty()) return runs;
@@ -44,13 +66,15 @@ std::vector<Run> share_runs(const Search& search) {
     const auto [entry, fresh] = index.emplace(identity.dump(), runs.size());
     if (fresh) runs.push_back({candidate, {}, {}, std::vector<Outcome>(search.folds.size())});
     Run& run = runs[entry->second];
-    run.trials.push_back(i);
+    run.trials[i] = candidate.training.epochs;
     run.checkpoints.insert(candidate.training.epochs);
     run.longest.training.epochs = *run.checkpoints.rbegin();
   }
   for (Run& run : runs) {
-    for (const int part : {1, 2, 3, 4, 5, 6, 8, 12, 14, 16, 24, 28})
+    run.cost = cost_per_row(run.longest, columns) * run.longest.training.epochs;
+    for (const int part : {1, 2, 3, 4, 6, 8, 12, 14, 16, 20, 24, 28, 30}) {
       run.checkpoints.insert(run.epoch_at(part));
+    }
   }
   return runs;
 }
@@ -111,9 +135,13 @@ std::vector<SearchResult> grid_search(Runner& runner, const Objective& objective
   std::vector<SearchResult> results(searches.size());
   std::vector<std::vector<Run>> runs;
   std::vector<std::vector<Run*>> alive(searches.size());
+  std::vector<double> costs(searches.size());
   runs.reserve(searches.size());
   for (std::size_t s = 0; s < searches.size(); ++s) {
-    for (Run& run : runs.emplace_back(share_runs(searches[s]))) alive[s].push_back(&run);
+    for (Run& run : runs.emplace_back(share_runs(searches[s], objective.data().inputs.size()))) {
+      alive[s].push_back(&run);
+      costs[s] += run.cost;
+    }
   }
   const auto& rungs = racing ? kRacing : kExhaustive;
   for (std::size_t r = 0; r < rungs.size(); ++r) {
@@ -121,9 +149,7 @@ std::vector<SearchResult> grid_search(Runner& runner, const Objective& objective
     std::vector<Job> jobs;
     std::vector<std::pair<std::size_t, Outcome*>> owners;
     for (std::size_t s = 0; s < searches.size(); ++s) {
-      std::ranges::stable_sort(alive[s], {}, &Run::score);
-      const std::size_t count = std::lround(rung.share * static_cast<double>(runs[s].size()));
-      alive[s].resize(std::min(alive[s].size(), std::max(kFewestFinalists, count)));
+      if (rung.share < 1) keep_best(alive[s], rung.share * costs[s]);
       for (Run* run : alive[s]) {
         const int until = run->epoch_at(rung.part);
         for (int k = 0; k < std::min<int>(rung.folds, run->folds.size()); ++k) {
@@ -153,8 +179,9 @@ std::vector<SearchResult> grid_search(Runner& runner, const Objective& objective
     for (const Candidate& candidate : searches[s].candidates)
       results[s].trials.push_back({candidate, "unopposed"});
     for (const Run& run : runs[s]) {
-      for (const auto i : run.trials)
+      for (const auto& [i, epochs] : run.trials) {
         results[s].trials[i] = trial_of(run, searches[s].candidates[i]);
+      }
     }
   }
   train_winners(runner, objective, searches, seed, results);
