@@ -85,6 +85,8 @@ build/architope_bench: all
 
 bench: build/architope_bench .env/peers/made
 	$(PEERS) bench/speed.py build/architope_bench $(ARGS)
+	build/architope_bench cliffs
+	build/architope_bench scaling
 
 bench-accuracy: all .env/peers/made
 	$(PEERS) bench/accuracy.py build/architope $(TABLES) $(ARGS)

@@ -19,6 +19,11 @@ from markdown_table import print_table
 
 ROWS = 16_384
 RATE, DECAY, HUBER = 1e-3, 0.01, 0.1
+ENGINES = [
+    ("libtorch", ["--engine", "libtorch"]),
+    ("fused, fp32", ["--precision", "fp32"]),
+    ("fused", []),
+]
 
 
 @dataclass(frozen=True)
@@ -121,20 +126,20 @@ def jax_epoch(shape: Shape) -> Callable[[], None]:
 
 
 def time_peer(epoch: Callable[[], None], shape: Shape) -> float:
-    """The best of at least three epochs, so that the one that compiles never counts."""
+    """CPU time of the best of at least three epochs, so the one that compiles never counts."""
     seconds: list[float] = []
     while len(seconds) < 3 or sum(seconds) < 0.25:
-        start = time.perf_counter()
+        start = time.process_time()
         epoch()
-        seconds.append(time.perf_counter() - start)
+        seconds.append(time.process_time() - start)
     return 1e6 * min(seconds) / (ROWS // shape.batch)
 
 
-def time_engine(binary: str, engine: str, shape: Shape) -> float:
-    activation, loss = ("relu", "huber") if shape.deep else ("sigmoid", "mae")
+def time_engine(binary: str, flags: list[str], shape: Shape) -> float:
+    activation, loss = ("relu", f"huber:{HUBER}") if shape.deep else ("sigmoid", "mae")
     command = [binary, "step", "--widths", ",".join(map(str, shape.widths))]
     command += ["--activation", activation, "--loss", loss, "--batch", str(shape.batch)]
-    return float(subprocess.check_output([*command, "--engine", engine]))
+    return float(subprocess.check_output([*command, *flags]))
 
 
 def best_times(shape: Shape, binary: str | None, rounds: int) -> dict[str, float]:
@@ -144,7 +149,7 @@ def best_times(shape: Shape, binary: str | None, rounds: int) -> dict[str, float
         "PyTorch": partial(time_peer, torch_epoch(shape), shape),
     }
     if binary:
-        timers |= {e: partial(time_engine, binary, e, shape) for e in ("libtorch", "fused")}
+        timers |= {name: partial(time_engine, binary, flags, shape) for name, flags in ENGINES}
     samples = [{name: timer() for name, timer in timers.items()} for _ in range(rounds)]
     return {name: min(sample[name] for sample in samples) for name in timers}
 
@@ -154,21 +159,23 @@ def label(shape: Shape) -> str:
 
 
 def print_ratios(times: dict[Shape, dict[str, float]], peak: float) -> None:
-    others = ["JAX", "PyTorch", "libtorch"]
+    pairs = [(other, "fused") for other in ("JAX", "PyTorch", "libtorch")]
+    pairs.append(("JAX", "fused, fp32"))
 
     def ratios(shapes: list[Shape]) -> list[str]:
-        means = (geometric_mean(times[s][o] / times[s]["fused"] for s in shapes) for o in others)
+        means = (geometric_mean(times[s][a] / times[s][b] for s in shapes) for a, b in pairs)
         return [f"{mean:.2f}x" for mean in means]
 
     rows = []
     for shape in SHAPES:
-        gflops = shape.flops / times[shape]["fused"] / 1e3
-        rows.append([label(shape), *ratios([shape]), f"{gflops:.0f}", f"{gflops / peak:.0%}"])
+        gflops = shape.flops / times[shape]["fused, fp32"] / 1e3
+        rows.append([label(shape), *ratios([shape]), f"{gflops / peak:.0%}"])
     for name, deep in (("depth 1", False), ("deep", True)):
         group = [shape for shape in SHAPES if shape.deep == deep]
-        rows.append([f"**{name}**, geometric mean", *ratios(group), "", ""])
-    print(f"Speed of the fused engine; the core's FMA peak is {peak:.0f} GFLOP/s.\n")
-    print_table(["network", *(f"over {o}" for o in others), "GFLOP/s", "share of peak"], rows)
+        rows.append([f"**{name}**, geometric mean", *ratios(group), ""])
+    print(f"Speed of the fused engine; the core's fp32 FMA peak is {peak:.0f} GFLOP/s.\n")
+    header = ["over JAX", "over PyTorch", "over libtorch", "fp32 over JAX", "fp32 share of peak"]
+    print_table(["network", *header], rows)
 
 
 def main() -> None:

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include "nn/threads.h"
+#include "train/engine.h"
+
+namespace architope::bench {
+
+/// The least CPU time of `body`, in microseconds, over at least `calls` calls and `seconds`.
+inline double best_microseconds(int calls, double seconds, const std::function<void()>& body) {
+  double best = INFINITY;
+  const double began = thread_seconds();
+  for (double last = began; calls-- > 0 || last - began < seconds;) {
+    body();
+    const double now = thread_seconds();
+    best = std::min(best, now - std::exchange(last, now));
+  }
+  return 1e6 * best;
+}
+
+struct Workload {
+  std::vector<int> widths;
+  Activation activation = Activation::sigmoid;
+  Loss loss;
+  double dropout = 0;
+  int batch = 128, rows = 16'384;
+  int epochs = 3;  ///< The least to time, as is `seconds`.
+  double seconds = 0.25;
+};
+
+/// Microseconds a step in the best epoch, shuffle and gather included.
+double time_step(const Workload& workload, const Hardware& hardware);
+
+/// Microseconds for one encoded row through `Model::predict`.
+double time_row(const std::string& model_file, const std::string& data_file);
+
+/// The fused engine against LibTorch's, over awkward shapes.
+void print_cliffs();
+
+/// One search on two threads against two searches on one thread each.
+void print_scaling();
+
+}  // namespace architope::bench
