@@ -9,7 +9,9 @@ namespace {
 
 constexpr std::size_t kFewestGroupRows = 40, kMostGroups = 48, kFewestBorderLinks = 8;
 /// Two groups follow one law if an expert errs at most this many times more across their border.
-constexpr double kSameLaw = 4;
+/// The experts of large groups carry over better, so a smaller jump shows between them.
+constexpr double kSameLaw = 4, kSameLawIfLarge = 2.2;
+constexpr int kLargeGroupRows = 400;
 
 std::vector<int> sizes_of(const std::vector<int>& labels) {
   std::vector<int> sizes(std::ranges::max(labels) + 1);
@@ -61,12 +63,14 @@ std::vector<int> merges(const Tensor& errors, const std::vector<double>& usual,
     abroad[{a, b}].push_back(error[link.second][a] / usual[a]);
     abroad[{b, a}].push_back(error[link.first][b] / usual[b]);
   }
+  const std::vector<int> sizes = sizes_of(labels);
   std::vector<std::pair<double, std::pair<int, int>>> ranked;
   for (const auto& [pair, ratios] : abroad) {
     if (pair.first > pair.second || ratios.size() < kFewestBorderLinks) continue;
     const double ratio = std::sqrt(Distribution(ratios).quantile(0.6) *
                                    Distribution(abroad[{pair.second, pair.first}]).quantile(0.6));
-    if (ratio < kSameLaw) ranked.emplace_back(ratio, pair);
+    const bool large = std::min(sizes.at(pair.first), sizes.at(pair.second)) >= kLargeGroupRows;
+    if (ratio < (large ? kSameLawIfLarge : kSameLaw)) ranked.emplace_back(ratio, pair);
   }
   std::ranges::sort(ranked);
   std::vector<int> into = all_rows(std::ssize(usual));

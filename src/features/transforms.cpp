@@ -2,7 +2,8 @@
 
 #include <numbers>
 
-#include "nn/tensors.h"
+#include "kernels/features.h"
+#include "nn/fused.h"
 
 namespace architope {
 namespace {
@@ -16,8 +17,31 @@ Tensor gather_field(const std::vector<T>& items, Field field) {
 }
 
 struct Scaler : Module {
-  explicit Scaler(State state) : Module("scaler", std::move(state)) {}
+  explicit Scaler(State state) : Module("scaler", std::move(state)), each(columns.at.size()) {
+    const auto read = [&](const char* name, auto field) {
+      const auto values = values_of<double>(tensor(name), each.size());
+      for (std::size_t j = 0; j < each.size(); ++j) each[j].*field = values[j];
+    };
+    read("columns", &Scaling::column);
+    read("centre", &Scaling::centre);
+    read("factor", &Scaling::factor);
+    read("fill", &Scaling::fill);
+    read("low", &Scaling::low);
+    read("high", &Scaling::high);
+    if (!tensor("log").defined()) return;
+    read("log", &Scaling::log);
+    read("shift", &Scaling::shift);
+  }
   Tensor forward(const Tensor& x) override {
+    const auto cell = [this](const double* row, std::int64_t j) {
+      const Scaling& s = each[j];
+      double v = std::min(std::max(std::isnan(row[s.column]) ? s.fill : row[s.column], s.low), s.high);
+      v = ((s.log ? std::log(std::max(v + s.shift, 1e-300)) : v) - s.centre) * s.factor;
+      return bound > 0 ? v / std::sqrt(v * v / (bound * bound) + 1) : v;
+    };
+    if (may_loop<double>(x, columns.width)) {
+      return keep_double ? map_cells<double, double>(x, each.size(), cell) : map_cells<double, float>(x, each.size(), cell);
+    }
     Tensor v = x.index_select(1, tensor("columns"));
     v = at::where(v.isnan(), tensor("fill"), v).clamp(tensor("low"), tensor("high"));
     if (tensor("log").defined()) {
@@ -27,6 +51,8 @@ struct Scaler : Module {
     if (bound > 0) v = v / (v * v / (bound * bound) + 1).sqrt();
     return keep_double ? v : v.to(at::kFloat);
   }
+  ColumnList columns{tensor("columns")};
+  std::vector<Scaling> each;
   double bound = settings().at("soft_clip");
   bool keep_double = settings().at("keep_double");
 };
@@ -34,33 +60,57 @@ struct Scaler : Module {
 struct MissingFlags : Module {
   explicit MissingFlags(State state) : Module("missing_flags", std::move(state)) {}
   Tensor forward(const Tensor& x) override {
+    const auto cell = [this](const double* row, std::int64_t j) { return std::isnan(row[columns.at[j]]); };
+    if (may_loop<double>(x, columns.width)) return map_cells<double, float>(x, columns.at.size(), cell);
     return x.index_select(1, tensor("columns")).isnan().to(at::kFloat);
   }
+  ColumnList columns{tensor("columns")};
 };
 
 struct Indicators : Module {
   explicit Indicators(State state) : Module("indicators", std::move(state)) {}
   Tensor forward(const Tensor& x) override {
+    const auto cell = [this](const double* row, std::int64_t j) {
+      return height * static_cast<int>(static_cast<float>(row[columns.at[j]]) == values[j]);
+    };
+    if (may_loop<double>(x, columns.width)) return map_cells<double, float>(x, values.size(), cell);
     const Tensor v = x.to(at::kFloat).index_select(1, tensor("columns"));
     return v.eq(tensor("values")).to(at::kFloat) * height;
   }
+  ColumnList columns{tensor("columns")};
+  std::vector<float> values = values_of<float>(tensor("values"), columns.at.size());
   double height = settings().at("height");
 };
 
 struct Ramps : Module {
   explicit Ramps(State state) : Module("ramps", std::move(state)) {}
   Tensor forward(const Tensor& x) override {
+    if (may_loop<float>(x, columns.width)) {
+      Tensor out = new_rows<float>(x.size(0), x.size(1) + std::ssize(slopes));
+      kernels::ramp_rows(x.const_data_ptr<float>(), x.size(0), x.size(1), columns.at, middles.data(), slopes.data(), height / 2, out.data_ptr<float>());
+      return out;
+    }
     const Tensor v = (x.index_select(1, tensor("columns")) - tensor("middle")) * tensor("slope");
     return at::cat({x, v.clamp(-height / 2, height / 2)}, 1);
   }
+  ColumnList columns{tensor("columns")};
+  std::vector<float> middles = values_of<float>(tensor("middle"), columns.at.size());
+  std::vector<float> slopes = values_of<float>(tensor("slope"), columns.at.size());
   double height = settings().at("height");
 };
 
 struct Waves : Module {
   explicit Waves(State state) : Module("waves", std::move(state)) {}
   Tensor forward(const Tensor& x) override {
+    if (may_loop<double>(x, 0) && x.size(1) * phases.size() == frequencies.size()) {
+      Tensor out = new_rows<float>(x.size(0), std::ssize(phases));
+      kernels::wave_rows(x.const_data_ptr<double>(), x.size(0), x.size(1), frequencies.data(), phases, height, out.data_ptr<float>());
+      return out;
+    }
     return at::addmm(tensor("phases"), x, tensor("frequencies")).sin().to(at::kFloat) * height;
   }
+  std::vector<double> phases = to_vector<double>(tensor("phases"));
+  std::vector<double> frequencies = to_vector<double>(tensor("frequencies"));
   double height = settings().at("height");
 };
 
@@ -92,34 +142,11 @@ struct SphereLogMap : Module {
   }
 };
 
-struct Unscaler : Module {
-  explicit Unscaler(State state) : Module("unscaler", std::move(state)) {}
-  Tensor forward(const Tensor& x) override {
-    Tensor y = x.to(at::kDouble) * tensor("scale") + tensor("centre");
-    if (power == 0) y = y.exp() - tensor("shift");
-    if (power == 0.5) y = y * y.abs() - tensor("shift");
-    return y.clamp(tensor("low"), tensor("high"));
-  }
-  [[nodiscard]] Tensor inverse(Tensor y) const {
-    // New rows, as in `refit`, may lie below the domain that the first rows set.
-    if (power == 0) y = (y + tensor("shift")).clamp_min(1e-300).log();
-    if (power == 0.5) y = (y + tensor("shift")).clamp_min(0).sqrt();
-    return ((y - tensor("centre")) / tensor("scale")).to(at::kFloat);
-  }
-  double power = settings().at("power");
-};
-
-struct Floor : Module {
-  explicit Floor(State state) : Module("floor", std::move(state)) {}
-  Tensor forward(const Tensor& x) override { return at::maximum(x, tensor("low")); }
-};
-
 const bool kTransformsRegistered =
     register_kind<Scaler>("scaler") && register_kind<MissingFlags>("missing_flags") &&
     register_kind<Indicators>("indicators") && register_kind<Ramps>("ramps") &&
     register_kind<Waves>("waves") && register_kind<Lookup>("lookup") &&
-    register_kind<SphereLogMap>("sphere_log_map") && register_kind<Unscaler>("unscaler") &&
-    register_kind<Floor>("floor");
+    register_kind<SphereLogMap>("sphere_log_map");
 
 template <class M>
 ModulePtr fitted(std::map<std::string, Tensor> buffers, Json settings = Json::object()) {
@@ -189,28 +216,6 @@ ModulePtr lookup(const std::vector<int>& columns, const std::vector<Tensor>& tab
 ModulePtr sphere_log_map(const Tensor& angles) {
   const Tensor mean = on_sphere(angles).mean(0);
   return fitted<SphereLogMap>({{"centre", mean / mean.norm().clamp_min(1e-300)}});
-}
-
-ModulePtr target_unscaler(const TargetScaling& scaling) {
-  return fitted<Unscaler>({{"shift", scaling.shift},
-                           {"centre", scaling.centre},
-                           {"scale", scaling.scale},
-                           {"low", scaling.low},
-                           {"high", scaling.high}},
-                          {{"power", scaling.power}});
-}
-
-Tensor scale_targets(const Module& unscaler, const Tensor& y) {
-  return dynamic_cast<const Unscaler&>(unscaler).inverse(y);
-}
-
-ModulePtr floor_at_zero(const std::vector<bool>& never_negative) {
-  std::vector<double> low;
-  low.reserve(never_negative.size());
-  for (const bool floored : never_negative) {
-    low.push_back(floored ? 0 : std::numeric_limits<double>::lowest());
-  }
-  return fitted<Floor>({{"low", to_tensor(low)}});
 }
 
 }  // namespace architope

@@ -1,7 +1,7 @@
 #include "nn/neighbours.h"
 
 #include "kernels/nearest.h"
-#include "nn/tensors.h"
+#include "nn/fused.h"
 
 namespace architope {
 namespace {
@@ -113,6 +113,46 @@ Neighbours::Neighbours(State state)
     : Module("neighbours", std::move(state)), depth_(settings().at("depth")) {
   TORCH_CHECK(members().size() == 1 && depth_ <= kDeepestCell,
               "Neighbours: expected coordinates, and a depth of at most ", kDeepestCell);
+  const auto below = [&](const char* name, std::int64_t count, std::int64_t bound) {
+    const Tensor& indices = tensor(name);
+    return indices.numel() == count && indices.ge(0).logical_and(indices.lt(bound)).all().item<bool>();
+  };
+  const Tensor &points = tensor("points"), &lists = tensor("lists");
+  const std::int64_t nodes = tensor("cut").numel();
+  TORCH_CHECK(nodes > 0 && tensor("values").numel() == points.size(0) && below("axis", nodes, points.size(1)) &&
+                  below("left", nodes, nodes) && below("cell", nodes, lists.size(0)) &&
+                  below("lists", lists.size(0) * lists.size(1), points.size(0)),
+              "Neighbours: the tree points outside its arrays");
+}
+
+Tensor Neighbours::in_a_loop(const Tensor& positions) const {
+  const auto *axes = tensor("axis").const_data_ptr<std::int64_t>(), *lefts = tensor("left").const_data_ptr<std::int64_t>();
+  const auto* cells = tensor("cell").const_data_ptr<std::int64_t>();
+  const auto* lists = tensor("lists").const_data_ptr<std::int32_t>();
+  const float *cuts = tensor("cut").const_data_ptr<float>(), *points = tensor("points").const_data_ptr<float>();
+  const double* values = tensor("values").const_data_ptr<double>();
+  const double prior = tensor("prior").item<double>();
+  const std::int64_t dims = tensor("points").size(1), listed = tensor("lists").size(1), last = tensor("cut").numel() - 1;
+  return map_cells<float, double>(positions, 1, [&](const float* position, std::int64_t) {
+    std::int64_t node = 0;
+    for (int level = 0; level < depth_; ++level) {
+      node = std::min(last, lefts[node] + static_cast<int>(position[axes[node]] > cuts[node]));
+    }
+    double sum = 0, mass = prior;
+    for (const std::int32_t point : std::span(lists + cells[node] * listed, listed)) {
+      float squared = 0;
+      for (std::int64_t j = 0; j < dims; ++j) {
+        const float offset = points[point * dims + j] - position[j];
+        squared += offset * offset;
+      }
+      if (squared >= 64) continue;
+      float weight = 1 - std::sqrt(squared + 1e-4F) / 8;
+      for (int i = 0; i < 3; ++i) weight *= weight;
+      sum += weight * values[point];
+      mass += weight;
+    }
+    return sum / mass;
+  });
 }
 
 Neighbours::Nearby Neighbours::nearby(const Tensor& positions) const {
@@ -129,7 +169,9 @@ Neighbours::Nearby Neighbours::nearby(const Tensor& positions) const {
 }
 
 Tensor Neighbours::forward(const Tensor& x) {
-  const auto [listed, weights] = nearby(members()[0]->forward(x));
+  const Tensor positions = members()[0]->forward(x);
+  if (may_loop<float>(positions, tensor("points").size(1))) return in_a_loop(positions);
+  const auto [listed, weights] = nearby(positions);
   const Tensor values = at::embedding(tensor("values"), listed).select(2, 0);
   return shrunk_mean(weights.to(at::kDouble), values, tensor("prior"));
 }

@@ -28,6 +28,8 @@ class Neighbours : public Module {
   [[nodiscard]] Nearby nearby(const Tensor& positions) const;
 
  private:
+  [[nodiscard]] Tensor in_a_loop(const Tensor& positions) const;
+
   int depth_;
 };
 

@@ -131,12 +131,14 @@ Refit::Part settle_renewal(const Renewal& renewal, const Problem& problem, const
     result.old_error = card.value("error", model.card["parts"].back().value("error", result.old_error));
     context.note(fmt::format(R"(The old model may have trained on the rows of "{}", so its error is the held-out one that it stores.)", name));
   }
-  result.replaced = result.new_error < result.old_error;
+  // A tie goes to the old network, which users know.
+  result.replaced = renewal.fresh ? gains_beyond_noise(held_losses(old, judged), held_losses(mixture, judged), 1)
+                                  : result.new_error < result.old_error;
   if (!result.replaced && !renewal.fresh) return result;
   const Rows held = judged.held();
   const Tensor errors = ((result.replaced ? mixture : old).all_held() - take_rows(problem.data.y, held)).abs();
   model.intervals.scores[renewal.part] = sorted_scores(errors / forward_rows(*model.intervals.spread, problem.data.x, held));
-  card["error"] = std::min(result.new_error, result.old_error);
+  card["error"] = result.replaced ? result.new_error : result.old_error;
   card.erase("global_error");
   if (renewal.fresh) card["global_error"] = held_error(members.back(), judged);
   if (!result.replaced) return result;

@@ -1,0 +1,86 @@
+#include "workflow/tables.h"
+
+namespace architope::test {
+namespace {
+
+class Refitting : public testing::Test {
+ protected:
+  /// The first 1500 rows, but for those of p3.
+  static const Model& model() {
+    static const Model fitted = [] {
+      Table table = all();
+      return fit(rows_of(table, [&](int row) { return row < 1500 && cells(table, "part")[row] != 2; }), brief_options("part"));
+    }();
+    return fitted;
+  }
+  static Table all() { return pattern("boxes", 3000); }
+  static Table later() { return rows_of(all(), [](int row) { return row >= 1500; }); }
+
+  Refit run(const Table& table, const std::string& part) {
+    return refit(model(), table, {.part = {part}, .threads = 1}, notes.context());
+  }
+
+  static void expect_others_unchanged(const Model& after, double part) {
+    Table table = all();
+    table = rows_of(table, [&](int row) { return cells(table, "part")[row] != part; });
+    const Prediction a = model().predict(table, 0.9), b = after.predict(table, 0.9);
+    EXPECT_EQ(gap(a.values, b.values), 0);
+    EXPECT_EQ(gap(a.lower, b.lower), 0);
+  }
+
+  Notes notes;
+};
+
+TEST_F(Refitting, APartWhoseLawChangedIsReplacedAndTheOthersStayBitForBit) {
+  Table table = later();
+  for (double& y : cells(table, "y")) y += 3;
+  const Refit result = run(table, "p1");
+  EXPECT_TRUE(result.parts[0].replaced);
+  EXPECT_NEAR(result.parts[0].old_error, 3, 0.1);
+  const Json own = evaluate(result.model, table, {.interval = 0.9})["parts"]["p1"];
+  EXPECT_LT(own["mae"], 0.05);
+  EXPECT_GT(own["coverage"], 0.88);
+  expect_others_unchanged(result.model, 0);
+}
+
+TEST_F(Refitting, ANewLabelBecomesAPartThatSurvivesSaving) {
+  const Folder folder;
+  save_model(run(later(), "p3").model, folder / "model");
+  const Model grown = load_model(folder / "model");
+  EXPECT_THAT(grown.part_names(), testing::ElementsAre("p1", "p2", "p3", "other"));
+  EXPECT_LT(evaluate(grown, all())["parts"]["p3"]["mae"], 0.05);
+  expect_others_unchanged(grown, 2);
+}
+
+TEST_F(Refitting, FewRowsAreWarnedOfAndTheOldNetworkStaysIfItWins) {
+  Table table = rows_of(later(), [](int row) { return row < 120; });
+  for (int row = 0; row < 120; row += 3) cells(table, "y")[row] += row % 2 == 0 ? 2 : -2;
+  const Refit result = run(table, "p1");
+  EXPECT_THAT(notes.text, HasSubstr("and had"));
+  EXPECT_FALSE(result.parts[0].replaced);
+  EXPECT_EQ(gap(result.model.predict(all()).values, model().predict(all()).values), 0);
+}
+
+TEST_F(Refitting, TheOldNetworkIsNotJudgedOnRowsThatItTrainedOn) {
+  const Refit result = run(rows_of(all(), [](int row) { return row < 1500; }), "p1");
+  EXPECT_EQ(result.parts[0].old_error, model().card["parts"][0]["error"]);
+  EXPECT_THAT(notes.text, HasSubstr("may have trained"));
+}
+
+TEST_F(Refitting, AnUnknownPartIsNamed) {
+  EXPECT_THAT(refusal<DataError>([&] { run(later(), "p9"); }), HasSubstr(R"(no part "p9")"));
+}
+
+TEST_F(Refitting, FitLikeKeepsTheSettingsAndThePartition) {
+  const Folder folder;
+  save_model(model(), folder / "model");
+  Table table = later();
+  for (double& y : cells(table, "y")) y = -y;
+  const Model twin = fit(table, {.like = folder / "model", .threads = 1});
+  EXPECT_EQ(twin.part_names(), model().part_names());
+  EXPECT_EQ(twin.card["members"][0]["settings"]["bins"], model().card["members"][0]["settings"]["bins"]);
+  EXPECT_LT(mae_of(twin, table), 0.06);
+}
+
+}  // namespace
+}  // namespace architope::test
