@@ -21,11 +21,11 @@ requirements:
     - cmake 4.*
     - ninja 1.*
   host:
-    - libtorch 2.14.1 cpu*
+    - libtorch 2.14.1.* cpu*
     - libarrow 25.*
     - libparquet 25.*
     - libhwy 1.4.*
-    - cxxopts 3.2.1
+    - cxxopts 3.2.1.*
     - nlohmann_json 3.12.*
     - libonnx 1.22.*
     - libprotobuf
@@ -38,7 +38,7 @@ requirements:
     - libutf8proc 2.11.*
     - libiconv 1.18.*
   run:
-    - libtorch 2.14.1 cpu*
+    - libtorch 2.14.1.* cpu*
     - libonnx 1.22.*
     - nlohmann_json 3.12.*
 
