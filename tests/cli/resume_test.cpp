@@ -45,6 +45,7 @@ class Process {
 
 struct Search {
   std::string name, arguments, model, journal;
+  int blocks;  ///< Of 512 bytes: room for some of its jobs, and not for all.
 };
 
 void PrintTo(const Search& search, std::ostream* out) { *out << search.name; }
@@ -82,9 +83,8 @@ class Resuming : public testing::TestWithParam<Search> {
     return absent ? 0 : size;
   }
 
-  /// A disk that is full once a file has this many blocks of 512 bytes.
-  [[nodiscard]] Finished run_with_room(int blocks) const {
-    return work.run(fmt::format("ulimit -f {}; {}", blocks, command()));
+  [[nodiscard]] Finished run_on_a_small_disk() const {
+    return work.run(fmt::format("ulimit -f {}; {}", GetParam().blocks, command()));
   }
 
   void expect_to_resume(const std::string& line) const {
@@ -117,7 +117,7 @@ TEST_P(Resuming, ARunKilledAtManyPointsEndsWithTheSameModel) {
 }
 
 TEST_P(Resuming, AFullDiskIsAnErrorAndLosesNoFinishedJob) {
-  const Finished full = run_with_room(100);
+  const Finished full = run_on_a_small_disk();
   EXPECT_EQ(full.code, 1);
   EXPECT_THAT(full.err, HasSubstr("repeat the command"));
   EXPECT_FALSE(work.has(GetParam().model));
@@ -129,7 +129,7 @@ TEST_P(Resuming, OneChangedCellReusesNothing) {
   Table changed = read_table(work / "data.csv");
   changed.columns[0].values[7] += 1e-3;
   work.save("data.csv", changed);
-  ASSERT_EQ(run_with_room(100).code, 1);
+  ASSERT_EQ(run_on_a_small_disk().code, 1);
   ASSERT_GT(journaled(), 0);
 
   work.save("data.csv", data);
@@ -149,9 +149,10 @@ TEST_P(Resuming, RanksGiveTheSameModelAfterOneOfThemIsLost) {
 
 INSTANTIATE_TEST_SUITE_P(Command, Resuming,
                          testing::Values(Search{"compare", "data.csv --config small.json --out out",
-                                                "out/models/m.architope", "out/compare.journal"},
+                                                "out/models/m.architope", "out/compare.journal",
+                                                100},
                                          Search{"fit", "data.csv --target y --effort quick --out m",
-                                                "m", "m.journal"}),
+                                                "m", "m.journal", 1000}),
                          testing::PrintToStringParamName());
 
 }  // namespace

@@ -207,6 +207,20 @@ class Exports(unittest.TestCase):
         self.train("fit", "m.architope", effort="quick", partition="size")
         self.check_fitted(["neighbours", "architope", "architope"])
 
+    def test_constructions(self):
+        table = {"x": np.linspace(-0.2, 1.2, 99), "x1": np.linspace(-0.1, 1.1, 99)}
+        table["x2"] = np.random.default_rng(5).uniform(0, 1, 99)
+        bound = "--lipschitz 3 --epsilon 0.3"
+        for words in [
+            f"step --function sin(3*x) {bound}",
+            f"boxes --function x1*x2 --dim 2 {bound}",
+            f"boxes --function x1*x2 --dim 2 {bound} --constants",
+            "shallow --function sin(3*x) --activation silu --width 8",
+        ]:
+            with self.subTest(words):
+                self.architope("construct", *words.split(), "--out", "m.architope")
+                self.check("m.architope", table)
+
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
