@@ -27,6 +27,14 @@ HWY_INLINE Vec multiply_add(Vec a, Vec b, Vec sum) {
   return hn::MulAdd(a, b, sum);
 }
 
+/// Two rows as pairs, in two cheap instructions. Cutting for rounding makes values 0.3% too small
+/// on average, which suits a gradient alone: Adam takes no notice of its scale.
+HWY_INLINE Vec cut_to_pairs(Vec even, Vec odd) {
+  const hn::RebindToUnsigned<Floats> words;
+  return hn::BitCast(d, hn::OrAnd(hn::ShiftRight<16>(hn::BitCast(words, even)),
+                                  hn::BitCast(words, odd), hn::Set(words, 0xffff0000U)));
+}
+
 /// A matrix as the factor of a product: one whose depth runs along its rows, and one whose depth
 /// runs down its columns. In fp32 both are the matrix itself.
 struct Factor {

@@ -13,6 +13,7 @@
 #include "kernels/elementwise-inl.h"
 #include "kernels/forward-inl.h"
 #include "kernels/loss.h"
+#include "kernels/shallow-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace architope::kernels::HWY_NAMESPACE {
@@ -46,6 +47,11 @@ class Trainer final : public DenseTrainer {
     }
     by_unit_ = {round_up(std::ranges::max(shape.widths), 4), block_};
     if (last_ > 0 && shape.widths.back() == 1 && shape.dropout == 0) lanes_ = {block_, kLanes};
+    if (lanes_.data != nullptr && last_ == 1 && !keeps_slopes &&
+        shape.widths[0] <= kMostShallowInputs) {
+      scaled_ = {block_ + 1, kLanes};
+      if (kHasPairs && precision == Precision::automatic) scaled_pairs_ = {block_, kLanes};
+    }
     outputs_.resize(block_ * shape.widths.back());
     targets_.resize(outputs_.size());
   }
@@ -76,7 +82,8 @@ class Trainer final : public DenseTrainer {
       gather(batch, first, rows);
       forward_block(batch.dropout_seed, first, rows);
       differentiate_loss(batch, first, rows);
-      backward_block(first == 0, rows);
+      scaled_.data != nullptr ? backward_shallow(first == 0, rows)
+                              : backward_block(first == 0, rows);
     }
     update(adam);
   }
@@ -226,6 +233,22 @@ class Trainer final : public DenseTrainer {
     }
   }
 
+  void backward_shallow(bool first_block, int rows) {
+    const Layer &layer = layers_[0], &output = layers_[1];
+    const Matrix input = layer.input, scaled = scaled_, gradient = layer.weights[kGradient];
+    const float* slopes = outputs_.data();
+    for (int r = 0; r < rows; ++r) {
+      const Vec row = hn::InsertLane(hn::Slide1Up(d, hn::Load(d, input.row(r))), 0, 1.0F);
+      hn::Store(hn::Mul(row, hn::Set(d, slopes[r])), d, scaled.row(r));
+    }
+    *scaled.row(rows) = 0;
+    const Matrix factor = scaled_pairs_.of(scaled, rows, kLanes).down;
+    shallow_backward(shape_.activation, {output.input, scaled, factor, output.weights[kValue].data,
+                                         first_block ? Matrix{} : gradient, gradient,
+                                         layer.bias[kGradient].data, output.weights[kGradient].data,
+                                         rows, layer.in, layer.out, factor.data != scaled.data});
+  }
+
   /// input^T down, skipping the zeros of whichever factor has enough of them.
   void add_weight_gradient(Layer& layer, Matrix down, bool first_block, int depth) {
     const Matrix own = layer.weights[kGradient], flipped = layer.flipped_gradient;
@@ -277,6 +300,8 @@ class Trainer final : public DenseTrainer {
   std::vector<Layer> layers_;
   OwnedMatrix by_unit_;  ///< [units, block]
   OwnedMatrix lanes_;    ///< See `Extras`; null where the output layer has a pass of its own.
+  OwnedMatrix scaled_;   ///< See `Shallow`; null in a network of another kind.
+  Pairs scaled_pairs_;
   std::vector<float> outputs_, targets_;
 };
 

@@ -172,9 +172,25 @@ TEST(FusedEngine, Bf16GradientsAreWithinItsRoundingOfAutograds) {
           .exact_in_bf16 = true});
 }
 
-TEST(FusedEngine, NarrowLayersStayInFp32) {
-  const Bench bench({{10, 200, 1}});
-  expect_close(bench.gradients(1, {}), bench.gradients(1, {.precision = Precision::fp32}), 0);
+TEST(FusedEngine, ShallowNetworksHaveAutogradsGradientsAtEitherPrecision) {
+  for (int inputs = 1; inputs <= 13; ++inputs) {
+    const Case c{{inputs, 40 + inputs, 1},
+                 std::array{sigmoid, tanh, relu, exp}[inputs % 4],
+                 kMse,
+                 253 + inputs};
+    expect_autograds_gradients(c);
+    expect_autograds_gradients(c, Precision::automatic, 8 * kBf16Epsilon);
+  }
+}
+
+TEST(FusedEngine, FewInputsAreNeverRoundedOnTheWayForward) {
+  // The output layer's gradient depends on the forward pass alone.
+  for (const Case& c : {Case{{10, 200, 1}}, Case{{31, 200, 31, 1}}}) {
+    const Bench bench(c);
+    const auto rounded = bench.gradients(1, {});
+    const auto exact = bench.gradients(1, {.precision = Precision::fp32});
+    expect_close({rounded.end() - 2, rounded.end()}, {exact.end() - 2, exact.end()}, 0);
+  }
 }
 
 TEST(FusedEngine, WeightsAndMomentsAfterSeveralStepsAreAutograds) {
