@@ -65,6 +65,7 @@ struct Vecs {
   Vec at[N];
 };
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared.
 #define ARCHITOPE_EACH(i, n) _Pragma("GCC unroll 16") for (int i = 0; (i) < (n); ++(i))
 
 #define ARCHITOPE_INLINE_BODY HWY_ATTR __attribute__((always_inline))

@@ -65,7 +65,7 @@ const std::vector<OptionInfo> kOptions = {
 
   {"threads", &O::threads, kReading, "N", "0 for one on each core", 0, 65'536},
   {"engine", &O::engine, kTraining, "fused|libtorch", "What trains the networks"},
-  {"precision", &O::precision, kTraining, "auto|fp32", "auto trains wide layers with bf16 products where the CPU has them"},
+  {"precision", &O::precision, kTraining, "auto|fp32", "auto trains with bf16 products where they are faster"},
   {"device", &O::device, kTraining, "cpu|cuda", "cuda runs the libtorch engine on a GPU"},
 
   {"function", &O::function, "construct", "EXPR", "In x, or in x1, x2 and so on"},
