@@ -66,8 +66,15 @@ Prediction Model::predict(const Tensor& x, double interval, int threads) const {
   TORCH_CHECK(x.dim() == 2 && x.size(1) == schema.inputs.size() && x.scalar_type() == at::kDouble,
               "predict: expected float64 [rows, ", schema.inputs.size(), "], got ", x.scalar_type(),
               " ", x.sizes());
-  return split_prediction(forward_rows(*predictor(*this, interval), x, threads),
-                          std::ssize(schema.targets));
+  Prediction prediction = split_prediction(forward_rows(*predictor(*this, interval), x, threads),
+                                           std::ssize(schema.targets));
+  const auto parts = prediction.part.accessor<std::int64_t, 1>();
+  for (std::int64_t row = 0; row < parts.size(0); ++row) {
+    TORCH_CHECK(parts[row] >= 0 && parts[row] <= network->partition()->size(),
+                "predict: the partition sent a row to part ", parts[row],
+                ", which it does not name");
+  }
+  return prediction;
 }
 
 Prediction Model::predict(const Table& table, double interval, int threads) const {

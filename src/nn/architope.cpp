@@ -2,6 +2,7 @@
 #include <torch/csrc/jit/frontend/tracer.h>
 
 #include "architope/nn.h"
+#include "nn/archive.h"
 #include "nn/tensors.h"
 
 namespace architope {
@@ -51,11 +52,11 @@ ArchitopeModule::ArchitopeModule(PartitionPtr partition, ModulePtr fallback,
 ArchitopeModule::ArchitopeModule(State state)
     : Module("architope", std::move(state)),
       partition_(std::dynamic_pointer_cast<Partition>(members().at(0))),
-      owners_(settings().at("owners").get<std::vector<int>>()) {
+      owners_(whole_numbers(settings().at("owners")).get<std::vector<int>>()) {
   TORCH_CHECK(partition_ && members().size() == owners_.size() + 2,
               "ArchitopeModule: expected a partition, f_0 and the parts' modules");
   std::vector<int> slots(partition_->size() + 1);
-  for (int i = 0; i < owners_.size(); ++i) slots.at(owners_[i] + 1) = i + 1;
+  for (int i = 0; i < owners_.size(); ++i) slots.at(owners_[i] + 1L) = i + 1;
   slots_ = to_indices(slots);
 }
 

@@ -60,8 +60,8 @@ struct Packer {
 
 Tensor read_tensor(const Json& entry, std::string_view data) {
   const at::ScalarType dtype = kDtypes.at(entry.at("dtype"));
-  const std::vector<std::int64_t> shape = entry.at("shape");
-  const std::array<std::size_t, 2> span = entry.at("data_offsets");
+  const std::vector<std::int64_t> shape = whole_numbers(entry.at("shape"));
+  const std::array<std::size_t, 2> span = whole_numbers(entry.at("data_offsets"));
   double bytes = c10::elementSize(dtype);
   for (const auto size : shape) bytes *= static_cast<double>(size);
   TORCH_CHECK(span[0] <= span[1] && span[1] <= data.size() && bytes == span[1] - span[0],
@@ -85,7 +85,8 @@ Archive read_contents(const Json& header, std::string_view data) {
   for (const Json& node : contents.at("nodes")) {
     State state{node.at("settings"), {}, tensors(node, "buffers"), tensors(node, "parameters")};
     auto [depth, size] = std::pair(1, 1.0);
-    for (const std::size_t id : node.value("children", std::vector<std::size_t>())) {
+    const Json children = node.value("children", Json::array());
+    for (const std::size_t id : whole_numbers(children)) {
       state.children.push_back(modules.at(id));
       depth = std::max(depth, extents[id].first + 1);
       size += extents[id].second;
@@ -96,13 +97,21 @@ Archive read_contents(const Json& header, std::string_view data) {
     extents.emplace_back(depth, size);
   }
   Archive archive{contents.at("model"), {}, tensors(contents, "tensors")};
-  for (const auto& [name, id] : contents.value("modules", std::map<std::string, std::size_t>())) {
-    (archive.modules[name] = modules.at(id))->eval();
+  for (const auto& [name, id] : contents.value("modules", Json::object_t())) {
+    (archive.modules[name] = modules.at(whole_numbers(id)))->eval();
   }
   return archive;
 }
 
 }  // namespace
+
+const Json& whole_numbers(const Json& value) {
+  for (const Json& item : value) {
+    TORCH_CHECK(item.is_number_integer() && item >= 0, "expected a whole number, got ",
+                item.dump());
+  }
+  return value;
+}
 
 std::string seal(Json header, std::string_view data) {
   header["__metadata__"].erase("checksum");

@@ -1,6 +1,7 @@
 #include "nn/neighbours.h"
 
 #include "kernels/nearest.h"
+#include "nn/archive.h"
 #include "nn/fused.h"
 
 namespace architope {
@@ -110,7 +111,7 @@ Neighbours::Neighbours(ModulePtr coordinates, const Tensor& points, const Tensor
     : Neighbours(neighbours_state(std::move(coordinates), points, values, prior)) {}
 
 Neighbours::Neighbours(State state)
-    : Module("neighbours", std::move(state)), depth_(settings().at("depth")) {
+    : Module("neighbours", std::move(state)), depth_(whole_numbers(settings().at("depth"))) {
   TORCH_CHECK(members().size() == 1 && depth_ <= kDeepestCell,
               "Neighbours: expected coordinates, and a depth of at most ", kDeepestCell);
   const auto below = [&](const char* name, std::int64_t count, std::int64_t bound) {

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "features/schema.h"
+#include "nn/archive.h"
 
 namespace architope {
 namespace {
@@ -128,7 +129,7 @@ PartitionPtr gate_partition(ModulePtr scores, const std::vector<std::string>& na
 }
 
 std::vector<int> deciding_columns(const Partition& partition) {
-  return partition.settings().value("columns", std::vector<int>());
+  return whole_numbers(partition.settings().value("columns", Json::array()));
 }
 
 }  // namespace architope
