@@ -60,12 +60,12 @@ struct Packer {
 
 Tensor read_tensor(const Json& entry, std::string_view data) {
   const at::ScalarType dtype = kDtypes.at(entry.at("dtype"));
-  const std::vector<std::int64_t> shape = whole_numbers(entry.at("shape"));
   const std::array<std::size_t, 2> span = whole_numbers(entry.at("data_offsets"));
   double bytes = c10::elementSize(dtype);
-  for (const auto size : shape) bytes *= static_cast<double>(size);
+  for (const double size : entry.at("shape")) bytes *= size;
   TORCH_CHECK(span[0] <= span[1] && span[1] <= data.size() && bytes == span[1] - span[0],
               "a tensor's shape does not match its bytes");
+  const std::vector<std::int64_t> shape = whole_numbers(entry.at("shape"));
   Tensor tensor = at::empty(shape, dtype);
   std::copy_n(data.data() + span[0], tensor.nbytes(), static_cast<char*>(tensor.data_ptr()));
   return tensor;
