@@ -69,10 +69,11 @@ class Resuming : public testing::TestWithParam<Search> {
   }
 
   /// Three ranks on this machine's loopback. Each writes its process id to rank0, rank1 or rank2.
+  /// Open MPI's patcher would overwrite AddressSanitizer's mmap.
   static std::string on_ranks() {
     return fmt::format(
         "'{}' --allow-run-as-root -n 3 --host localhost:3 --bind-to none --mca pml ob1 "
-        "--mca btl self,tcp --mca btl_tcp_if_include lo "
+        "--mca btl self,tcp --mca btl_tcp_if_include lo --mca memory ^patcher "
         "sh -c 'echo $$ > rank$OMPI_COMM_WORLD_RANK; exec \"$@\"' sh {}",
         ARCHITOPE_MPIRUN, command());
   }
