@@ -7,6 +7,8 @@ JOBS ?= $(shell awk -v jobs=$$(nproc) '/MemAvailable/ { fit = int($$2 / 2e6) } \
   END { print (fit < 1 ? 1 : fit < jobs ? fit : jobs) }' /proc/meminfo)
 HOUSING_URL ?= https://raw.githubusercontent.com/ageron/handson-ml2/master/datasets/housing/housing.csv
 HOUSING_SHA256 := 8a3727f4cf54ac1a327f69b1d5b4db54c5834ea81c6e4efc0d163300022a685e
+HOUSING = $(or $(DATA),out/housing.csv)
+HOUSING_DOWNLOAD = $(if $(DATA),,out/housing.csv)
 FUZZ_SECONDS ?= 300
 
 ENV = $(realpath .env/build)
@@ -21,7 +23,7 @@ CLANG_FLAGS = --target=$(shell $(ENV)/bin/gcc -dumpmachine) --gcc-toolchain=$(EN
   --sysroot=$(shell $(ENV)/bin/gcc -print-sysroot) -isystem$(ENV)/include
 PEERS = .env/peers/bin/python
 
-.PHONY: all demo paper test test-exports test-examples test-docs lint sanitize fuzz install \
+.PHONY: all demo paper models test test-exports test-examples test-docs lint sanitize fuzz install \
   bench bench-accuracy bench-predict
 .NOTPARALLEL:
 
@@ -33,13 +35,19 @@ demo: all
 	build/architope generate --rows 6000 --out out/demo/pattern.csv
 	build/architope compare out/demo/pattern.csv --target y --partition part --out out/demo
 
-paper: all $(if $(DATA),,out/housing.csv)
-	build/architope compare $(or $(DATA),out/housing.csv) --config configs/california.json \
+paper: all $(HOUSING_DOWNLOAD)
+	build/architope compare $(HOUSING) --config configs/california.json \
 	  --out out/paper $(ARGS)
 
 out/housing.csv:
 	@mkdir -p out
 	$(ENV)/bin/cmake -DURL='$(HOUSING_URL)' -DSHA256=$(HOUSING_SHA256) -DFILE=$@ -P third_party/download.cmake
+
+models: all $(HOUSING_DOWNLOAD)
+	build/architope compare $(HOUSING) --config configs/california-winners.json --out out/models
+	cp out/models/models/*.architope models
+	build/architope fit $(HOUSING) --target median_house_value --partition ocean_proximity \
+	  --effort quick --no-neighbours --out models/california.architope
 
 install: all
 	$(CMAKE) --install build --prefix $(PREFIX)

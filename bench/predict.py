@@ -20,16 +20,8 @@ import pyarrow
 import pyarrow.csv
 import trees
 from markdown_table import print_table
+from measure import measure
 from tables import TABLES, write_split
-
-# A child's peak memory starts from its parent's, so a bare interpreter launches the command.
-LAUNCHER = """
-import os, sys, time
-start = time.perf_counter()
-_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
-print(time.perf_counter() - start, usage.ru_maxrss)
-sys.exit(status != 0)
-"""
 
 
 def resample(source: Path, rows: int, out: Path) -> None:
@@ -39,10 +31,8 @@ def resample(source: Path, rows: int, out: Path) -> None:
 
 def architope_file(binary: str, model: Path, data: Path, out: Path) -> tuple[float, float]:
     """Wall seconds and peak megabytes."""
-    command = [binary, "predict", str(model), str(data), "--out", str(out), "--threads", "1"]
-    output = subprocess.check_output([sys.executable, "-S", "-c", LAUNCHER, *command])
-    seconds, kilobytes = output.split()[-2:]
-    return float(seconds), float(kilobytes) / 1024
+    cost = measure(binary, "predict", model, data, "--out", out, "--threads", "1")
+    return cost.wall, cost.megabytes
 
 
 def lightgbm_file(model: Path, data: Path, out: Path) -> tuple[float, float]:
@@ -117,8 +107,8 @@ def main() -> None:
     print_table(
         ["", "tuned LightGBM", "architope", "LightGBM / architope"],
         (
-            [measure, f"{their:.1f}", f"{our:.1f}", f"{their / our:.2f}x"]
-            for measure, their, our in zip(measures, theirs, ours, strict=True)
+            [what, f"{their:.1f}", f"{our:.1f}", f"{their / our:.2f}x"]
+            for what, their, our in zip(measures, theirs, ours, strict=True)
         ),
     )
 

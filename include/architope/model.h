@@ -29,7 +29,7 @@ struct Model {
   std::shared_ptr<ArchitopeModule> network;
   ModulePtr floor;  ///< Keeps targets that are never negative from being predicted so; may be null.
   Intervals intervals;
-  Tensor typical;  ///< float64 [part names, inputs]: each part's median row; may be undefined.
+  Tensor typical;       ///< float64 [part names, inputs]: each part's median row; may be undefined.
   Tensor fingerprints;  ///< int32 hashes of the training rows, for `refit`; may be undefined.
   Json card = Json::object();  ///< How the model was made, and how well it did.
 

@@ -79,7 +79,7 @@ ModulePtr wrap(Holder holder) {
     explicit Wrapped(Holder held) : Module("wrapped"), inner(register_module("inner", held)) {}
     Tensor forward(const Tensor& x) override { return inner->forward(x); }
     [[nodiscard]] ModulePtr rebuilt(State /*state*/) const override {
-      using Inner = typename Holder::ContainedType;
+      using Inner = Holder::ContainedType;
       return std::make_shared<Wrapped>(Holder(std::dynamic_pointer_cast<Inner>(inner->clone())));
     }
     Holder inner;

@@ -11,6 +11,8 @@ struct Invocation {
 
   /// `options.out`, which must be given, writable, and none of the files in `inputs`.
   const std::string& output(const std::vector<std::string>& inputs) const;
+  /// Checks the output likewise, and keeps a journal beside it unless it is a pipe or a device.
+  void journal_for_output(const std::vector<std::string>& inputs);
   /// Checks `options.report` likewise, if it is given.
   void check_report(const std::vector<std::string>& inputs) const;
   /// Results go to standard output, from one process only.

@@ -6,7 +6,7 @@ namespace {
 
 void run_fit(Invocation& call) {
   const Options& options = call.options;
-  call.context.journal = call.output({options.data, options.like}) + ".journal";
+  call.journal_for_output({options.data, options.like});
   call.check_report({options.data, options.like});
   const Model model = fit(read_training_table(options, call.context), options, call.context);
   call.print(model_summary(inspect(model), false));

@@ -9,6 +9,7 @@
 #include "cli/commands.h"
 #include "table/files.h"
 #include "table/names.h"
+#include "table/output.h"
 #include "workflow/option_table.h"
 #include "workflow/reports.h"
 
@@ -126,6 +127,10 @@ const std::string& Invocation::output(const std::vector<std::string>& inputs) co
   for (const std::string& input : inputs) refuse_overwrite(input, options.out);
   check_writable(options.out);
   return options.out;
+}
+
+void Invocation::journal_for_output(const std::vector<std::string>& inputs) {
+  if (!table_detail::written_in_place(output(inputs))) context.journal = options.out + ".journal";
 }
 
 void Invocation::check_report(const std::vector<std::string>& inputs) const {

@@ -6,7 +6,7 @@ namespace {
 
 void run_refit(Invocation& call) {
   const Options& options = call.options;
-  call.context.journal = call.output(call.arguments) + ".journal";
+  call.journal_for_output(call.arguments);
   const Model model = load_model(call.arguments[0]);
   const Table table = read_scored_table(model, options, call.context);
   call.print(refit_summary(refit(model, table, options, call.context)));

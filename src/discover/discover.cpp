@@ -10,10 +10,12 @@ namespace {
 constexpr double kLeastPartitionGain = 0.02;
 constexpr std::size_t kFewestDividedRows = 4 * kFewestPartRows, kMostBorderColumns = 8;
 
-std::optional<Discovery> learned_parts(const Global& global, const std::vector<Influence>& influences, Effort effort) {
+std::optional<Discovery> learned_parts(const Global& global,
+                                       const std::vector<Influence>& influences, Effort effort) {
   const Validation& validation = global.validation;
   const Dataset& data = validation.data();
-  const Rows rows = sample_rows(validation.folds[0]->train, effort == Effort::quick ? 5000 : 12'000, 0);
+  const Rows rows =
+      sample_rows(validation.folds[0]->train, effort == Effort::quick ? 5000 : 12'000, 0);
   std::vector<int> columns;
   for (const auto& [j, size] : influences) {
     if (data.inputs[j].kind != ColumnKind::number || data.inputs[j].period > 0) continue;
@@ -31,7 +33,8 @@ std::optional<Discovery> learned_parts(const Global& global, const std::vector<I
 }
 
 /// The most influential categories, and the median of the most influential number.
-std::vector<Discovery> plain_partitions(const Validation& validation, const std::vector<Influence>& influences, Effort effort) {
+std::vector<Discovery> plain_partitions(const Validation& validation,
+                                        const std::vector<Influence>& influences, Effort effort) {
   const Dataset& data = validation.data();
   const Rows& rows = validation.folds[0]->train;
   std::vector<Discovery> plain;
@@ -40,7 +43,9 @@ std::vector<Discovery> plain_partitions(const Validation& validation, const std:
     const Input& input = data.inputs[influence.column];
     const bool text = input.kind == ColumnKind::text;
     PartitionSpec spec{PartitionSpec::Kind::columns, {{input.name}}};
-    if (text ? input.levels.size() * kFewestPartRows > rows.size() || input.levels.size() > 48 : input.kind != ColumnKind::number) continue;
+    if (text ? input.levels.size() * kFewestPartRows > rows.size() || input.levels.size() > 48
+             : input.kind != ColumnKind::number)
+      continue;
     if ((text ? categories : numbers)-- <= 0) continue;
     if (!text) {
       const Distribution values(column_at(data.x, influence.column, sample_rows(rows, 4000, 0)));
@@ -48,7 +53,8 @@ std::vector<Discovery> plain_partitions(const Validation& validation, const std:
       if (above == values.sorted().end()) continue;
       spec.axes[0].cuts = {std::max(*above, values.quantile(0.5))};
     }
-    plain.push_back({route_rows(fit_partition(spec, data, rows, 0), data), {}, text ? input.name : ""});
+    plain.push_back(
+        {route_rows(fit_partition(spec, data, rows, 0), data), {}, text ? input.name : ""});
   }
   return plain;
 }
@@ -61,7 +67,8 @@ std::optional<Discovery> screened_parts(const Global& global, std::vector<Discov
   std::vector<std::size_t> owners = {plain.size()};
   for (std::size_t p = 0; p < plain.size(); ++p) {
     const Partition& partition = *plain[p].routing.partition;
-    for (int i = 0; const Validation& part : whole.by_part(plain[p].routing.route, partition.size())) {
+    for (int i = 0;
+         const Validation& part : whole.by_part(plain[p].routing.route, partition.size())) {
       const std::string& name = partition.names()[i++];
       if (part.fewest_rows() < kFewestPartRows) continue;
       entries.push_back(tuned_copy(global, part, name));
@@ -75,13 +82,17 @@ std::optional<Discovery> screened_parts(const Global& global, std::vector<Discov
   for (std::size_t e = 0; e < entries.size(); ++e) {
     if (!std::isfinite(entries[e].error())) continue;
     const Tensor own = to_indices(positions_in(held, entries[e].validation.folds[0]->held));
-    predictions[owners[e]] = predictions[owners[e]].index_copy(0, own, entries[e].outcomes[0].predictions);
+    predictions[owners[e]] =
+        predictions[owners[e]].index_copy(0, own, entries[e].outcomes[0].predictions);
   }
-  const auto error = [&](const Tensor& predicted) { return whole.objective->mean(predicted, held); };
+  const auto error = [&](const Tensor& predicted) {
+    return whole.objective->mean(predicted, held);
+  };
   const Tensor control = std::ranges::min({predictions.back(), untuned}, {}, error);
   const auto best = std::ranges::min_element(predictions.begin(), predictions.end() - 1, {}, error);
   const bool gains = error(*best) < (1 - kLeastPartitionGain) * error(control) &&
-                     gains_beyond_noise(whole.objective->losses(control, held), whole.objective->losses(*best, held), 3);
+                     gains_beyond_noise(whole.objective->losses(control, held),
+                                        whole.objective->losses(*best, held), 3);
   return gains ? std::optional(std::move(plain[best - predictions.begin()])) : std::nullopt;
 }
 
@@ -101,9 +112,11 @@ std::optional<Discovery> discover_parts(const Global& global, const Correction& 
     if (!found) return;
     found->specialists = fit_specialists(global, correction, found->routing, effort);
     const Validated divided = with_specialists(fallback, validation, found->specialists);
-    found->gain = 1 - held_error(divided, validation, first) / held_error(fallback, validation, first);
+    found->gain =
+        1 - held_error(divided, validation, first) / held_error(fallback, validation, first);
     if (found->gain > (best ? best->gain + kLeastPartitionGain / 2 : kLeastPartitionGain) &&
-        gains_beyond_noise(held_losses(fallback, validation, first), held_losses(divided, validation, first), 3)) {
+        gains_beyond_noise(held_losses(fallback, validation, first),
+                           held_losses(divided, validation, first), 3)) {
       best = std::move(found);
     }
   };

@@ -24,7 +24,8 @@ int absorb_small_groups(std::vector<int>& labels, const std::vector<Link>& links
   const std::vector<int> sizes = sizes_of(labels);
   std::vector<int> ranked = sizes;
   std::ranges::sort(ranked, std::greater());
-  const int least = std::max<int>(kFewestGroupRows, ranked.size() > kMostGroups ? ranked[kMostGroups] + 1 : 0);
+  const int least =
+      std::max<int>(kFewestGroupRows, ranked.size() > kMostGroups ? ranked[kMostGroups] + 1 : 0);
   for (int& label : labels) label = sizes[label] < least ? -1 : label;
   for (bool spreading = true; std::exchange(spreading, false);) {
     for (const Link& link : links) {
@@ -40,12 +41,15 @@ int absorb_small_groups(std::vector<int>& labels, const std::vector<Link>& links
 }
 
 /// Each row may pass to the expert of a linked row, if that fits it far better than its own.
-void compete(const Tensor& errors, double usual, const std::vector<Link>& links, std::vector<int>& labels) {
+void compete(const Tensor& errors, double usual, const std::vector<Link>& links,
+             std::vector<int>& labels) {
   const auto error = errors.accessor<double, 2>();
   for (int pass = 0; pass < 3; ++pass) {
     for (const Link& link : links) {
-      for (const auto& [row, other] : {std::pair(link.first, link.second), {link.second, link.first}}) {
-        if (2 * (error[row][labels[other]] + usual) < error[row][labels[row]]) labels[row] = labels[other];
+      for (const auto& [row, other] :
+           {std::pair(link.first, link.second), {link.second, link.first}}) {
+        if (2 * (error[row][labels[other]] + usual) < error[row][labels[row]])
+          labels[row] = labels[other];
       }
     }
   }
@@ -84,8 +88,8 @@ std::vector<int> merges(const Tensor& errors, const std::vector<double>& usual,
 }
 
 /// Also gives each expert's median error on every seventh of its rows, which it does not see.
-Experts train_and_test(const Validation& validation, const Rows& rows, const std::vector<int>& labels,
-                       std::vector<double>& usual, Tensor& errors) {
+Experts train_and_test(const Validation& validation, const Rows& rows,
+                       const std::vector<int>& labels, std::vector<double>& usual, Tensor& errors) {
   std::vector<Fold> folds(std::ranges::max(labels) + 1);
   for (std::size_t i = 0; i < rows.size(); ++i) {
     Fold& fold = folds[labels[i]];
@@ -109,7 +113,8 @@ Experts train_and_test(const Validation& validation, const Rows& rows, const std
   errors = experts.errors(validation, rows).contiguous();
   usual.clear();
   for (int k = 0; k < folds.size(); ++k) {
-    usual.push_back(Distribution(column_at(errors, k, positions_in(rows, folds[k].held))).quantile(0.6));
+    usual.push_back(
+        Distribution(column_at(errors, k, positions_in(rows, folds[k].held))).quantile(0.6));
   }
   experts.usual_error = Distribution(usual).quantile(0.5) + 1e-6;
   // An expert that fits its own rows badly would otherwise seem to agree with everybody.
@@ -130,14 +135,16 @@ Tensor Experts::errors(const Validation& validation, const Rows& rows) const {
   return at::stack(columns, 1);
 }
 
-Experts train_experts(const Validation& validation, const Rows& rows, const std::vector<int>& labels) {
+Experts train_experts(const Validation& validation, const Rows& rows,
+                      const std::vector<int>& labels) {
   if (std::ranges::min(sizes_of(labels)) < 2) return {};
   std::vector<double> usual;
   Tensor errors;
   return train_and_test(validation, rows, labels, usual, errors);
 }
 
-Experts find_experts(const Validation& validation, const Rows& rows, const std::vector<Link>& links) {
+Experts find_experts(const Validation& validation, const Rows& rows,
+                     const std::vector<Link>& links) {
   std::vector<int> labels = communities(static_cast<int>(rows.size()), links, 2);
   for (int round = 0, quiet = 0; absorb_small_groups(labels, links) > 1; ++round) {
     std::vector<double> usual;

@@ -15,11 +15,13 @@ struct Experts {
 };
 
 /// One expert for each of the groups that `labels` make of `rows`.
-Experts train_experts(const Validation& validation, const Rows& rows, const std::vector<int>& labels);
+Experts train_experts(const Validation& validation, const Rows& rows,
+                      const std::vector<int>& labels);
 
 /// Starts from many small communities. Their experts compete for rows, and two groups merge if
 /// each one's expert carries over to the rows just across their border. What is left is divided by
 /// jumps; fewer than two experts mean that there is none.
-Experts find_experts(const Validation& validation, const Rows& rows, const std::vector<Link>& links);
+Experts find_experts(const Validation& validation, const Rows& rows,
+                     const std::vector<Link>& links);
 
 }  // namespace architope

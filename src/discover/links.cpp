@@ -11,7 +11,8 @@ namespace {
 
 constexpr int kLinksARow = 7, kSteps = 3;
 
-std::vector<Link> nearest_links(const Dataset& data, const Rows& rows, const std::vector<int>& columns) {
+std::vector<Link> nearest_links(const Dataset& data, const Rows& rows,
+                                const std::vector<int>& columns) {
   std::vector<Scaling> scalings;
   scalings.reserve(columns.size());
   for (const int j : columns) {
@@ -22,7 +23,8 @@ std::vector<Link> nearest_links(const Dataset& data, const Rows& rows, const std
   std::vector<std::pair<int, int>> pairs;
   for (int i = 0; i < rows.size(); ++i) {
     const float* at = points.data_ptr<float>() + i * columns.size();
-    for (const int j : kernels::nearest(by_axis.data_ptr<float>(), columns.size(), rows.size(), at, at, kLinksARow + 1)) {
+    for (const int j : kernels::nearest(by_axis.data_ptr<float>(), columns.size(), rows.size(), at,
+                                        at, kLinksARow + 1)) {
       if (i != j) pairs.emplace_back(std::min(i, j), std::max(i, j));
     }
   }

@@ -39,7 +39,8 @@ Router threshold_router(const Suitability& sample, const std::vector<int>& colum
   Router router{grow(all)};
   router.choice = choices_of(router.boxes, sample.data, all);
   for (const FoldPtr& fold : sample.folds) {
-    router.choice.index_copy_(0, to_indices(fold->held), choices_of(grow(fold->train), sample.data, fold->held));
+    router.choice.index_copy_(0, to_indices(fold->held),
+                              choices_of(grow(fold->train), sample.data, fold->held));
   }
   return router;
 }
@@ -51,7 +52,8 @@ std::optional<Router> gate_router(const Suitability& sample, const Validation& w
   Candidate candidate = smooth_candidate({Loss::Kind::mixture}, all.size());
   candidate.network.update({{"depth", depth}, {"height", 64}});
   candidate.recipe = {.stated = {{"standard"}}, .target_unit = 1};
-  for (const int j : columns) candidate.recipe.stated[0].columns.push_back(sample.data.inputs[j].name);
+  for (const int j : columns)
+    candidate.recipe.stated[0].columns.push_back(sample.data.inputs[j].name);
   candidate.training.batch = 128;
   candidate.training.epochs *= length;
   candidate.training.rate = depth == 0 ? 0.3 : 0.02;
@@ -62,7 +64,8 @@ std::optional<Router> gate_router(const Suitability& sample, const Validation& w
   const auto validated = entry.validated();
   if (!validated) return {};
   Router router{{}, validated->model, forward_rows(*validated->model, sample.data.x).argmax(1)};
-  router.choice.index_copy_(0, to_indices(entry.validation.held()), validated->all_held().argmax(1));
+  router.choice.index_copy_(0, to_indices(entry.validation.held()),
+                            validated->all_held().argmax(1));
   return router;
 }
 
@@ -80,7 +83,8 @@ Suitability suitability(const Experts& experts, const Validation& validation, co
   sample.data = {data.inputs, take_rows(data.x, rows), (-sample.costs).exp()};
   for (const FoldPtr& fold : validation.folds) {
     const auto among = [&](const Rows& side) {
-      return rows_where(all_rows(std::ssize(rows)), [&](int i) { return std::ranges::binary_search(side, rows[i]); });
+      return rows_where(all_rows(std::ssize(rows)),
+                        [&](int i) { return std::ranges::binary_search(side, rows[i]); });
     };
     sample.folds.push_back(std::make_shared<Fold>(Fold{among(fold->train), among(fold->held)}));
   }
@@ -88,9 +92,10 @@ Suitability suitability(const Experts& experts, const Validation& validation, co
 }
 
 /// Such as "mostly high x1, low x3": the columns in which the part's rows stand out most.
-std::string gate_rule(const Tensor& standardised, const Tensor& inside, const std::vector<int>& columns,
-                      const std::vector<Input>& inputs) {
-  const auto means = to_vector<double>(standardised.index_select(0, inside.nonzero().select(1, 0)).nanmean(0));
+std::string gate_rule(const Tensor& standardised, const Tensor& inside,
+                      const std::vector<int>& columns, const std::vector<Input>& inputs) {
+  const auto means =
+      to_vector<double>(standardised.index_select(0, inside.nonzero().select(1, 0)).nanmean(0));
   Rows order = all_rows(std::ssize(columns));
   std::ranges::stable_sort(order, std::greater(), [&](int i) { return std::abs(means[i]); });
   std::vector<std::string> words;
@@ -101,7 +106,8 @@ std::string gate_rule(const Tensor& standardised, const Tensor& inside, const st
   return fmt::format("a learned border; mostly {}", fmt::join(words, ", "));
 }
 
-PartitionPtr partition_of(const Router& router, const Suitability& sample, const std::vector<int>& columns) {
+PartitionPtr partition_of(const Router& router, const Suitability& sample,
+                          const std::vector<int>& columns) {
   if (!router.gate) {
     std::vector<Box> boxes = router.boxes;
     std::ranges::stable_sort(boxes, {}, [](const Box& box) { return std::stoi(box.part); });
@@ -120,9 +126,11 @@ PartitionPtr partition_of(const Router& router, const Suitability& sample, const
 
 }  // namespace
 
-std::optional<Routing> fit_router(Experts experts, const Validation& validation, const std::vector<int>& columns) {
+std::optional<Routing> fit_router(Experts experts, const Validation& validation,
+                                  const std::vector<int>& columns) {
   Rows rows;
-  std::ranges::merge(validation.folds[0]->train, validation.folds[0]->held, std::back_inserter(rows));
+  std::ranges::merge(validation.folds[0]->train, validation.folds[0]->held,
+                     std::back_inserter(rows));
   rows = sample_rows(rows, kMostRoutedRows, 0);
   Suitability sample = suitability(experts, validation, rows);
   if (std::ranges::any_of(sample.folds, [](auto& fold) { return fold->train.empty(); })) return {};
@@ -130,13 +138,20 @@ std::optional<Routing> fit_router(Experts experts, const Validation& validation,
   int depth = 0;
   for (const int tried : {0, 2}) {
     const auto gate = gate_router(sample, validation, columns, tried, 1);
-    if (!gate || !gains_beyond_noise(routed_errors(best, sample), routed_errors(*gate, sample), 2)) continue;
+    if (!gate || !gains_beyond_noise(routed_errors(best, sample), routed_errors(*gate, sample), 2))
+      continue;
     best = *gate;
     depth = tried;
   }
 
+  // Experts can also sort rows by their noise, and then the inputs do not tell whose a row is.
+  const double ideal = sample.errors.amin(1).mean().item<double>();
+  const double routed = to_tensor(routed_errors(best, sample)).mean().item<double>();
+  if (routed - ideal > (sample.errors.mean().item<double>() - ideal) / 4) return {};
+
   // New experts learn from the rows that these borders enclose, and the borders again from them.
-  const auto choice = to_vector<int>(best.choice), counts = to_vector<int>(at::bincount(best.choice + 1));
+  const auto choice = to_vector<int>(best.choice),
+             counts = to_vector<int>(at::bincount(best.choice + 1));
   Rows taught;
   std::vector<int> labels;
   for (const int i : sample.folds[0]->train) {
@@ -148,7 +163,8 @@ std::optional<Routing> fit_router(Experts experts, const Validation& validation,
   experts = train_experts(validation, taught, labels);
   if (experts.models.empty()) return {};
   sample = suitability(experts, validation, rows);
-  const auto router = best.gate ? gate_router(sample, validation, columns, depth, 6) : threshold_router(sample, columns);
+  const auto router = best.gate ? gate_router(sample, validation, columns, depth, 6)
+                                : threshold_router(sample, columns);
   if (!router) return {};
 
   Routing routing = route_rows(partition_of(*router, sample, columns), validation.data());

@@ -23,7 +23,8 @@ double round_between(double low, double high) {
 
 /// Cuts are ranked by Gini impurity, with each row's votes spread over its cheapest experts: the
 /// cost itself does not fall at a cut that leaves the same expert best on both sides.
-Leaf make_leaf(Box box, Rows rows, const Dataset& data, const Tensor& costs, const std::vector<int>& columns) {
+Leaf make_leaf(Box box, Rows rows, const Dataset& data, const Tensor& costs,
+               const std::vector<int>& columns) {
   const Tensor own = take_rows(costs, rows), votes = (own * -1).softmax(1);
   box.part = std::to_string(own.sum(0).argmin().item<int>());
   Leaf leaf{std::move(box), std::move(rows)};
@@ -31,14 +32,17 @@ Leaf make_leaf(Box box, Rows rows, const Dataset& data, const Tensor& costs, con
   if (size < 2) return leaf;
   const Tensor counts = at::arange(1, size, at::kDouble), total = votes.sum(0);
   for (const int column : columns) {
-    const auto [values, order] = to_tensor(column_at(data.x, column, leaf.rows)).sort(true, 0, false);
+    const auto [values, order] =
+        to_tensor(column_at(data.x, column, leaf.rows)).sort(true, 0, false);
     const Tensor left = votes.index_select(0, order).cumsum(0).slice(0, 0, -1);
-    const Tensor purity = left.square().sum(1) / counts + (total - left).square().sum(1) / (size - counts);
+    const Tensor purity =
+        left.square().sum(1) / counts + (total - left).square().sum(1) / (size - counts);
     const Tensor gains = (purity - total.square().sum() / size) * values.diff().gt(0);
     const auto at = gains.argmax().item<std::int64_t>();
     if (gains[at].item<double>() <= leaf.gain) continue;
     leaf.gain = gains[at].item<double>();
-    leaf.below = {column, Range().low, round_between(values[at].item<double>(), values[at + 1].item<double>())};
+    leaf.below = {column, Range().low,
+                  round_between(values[at].item<double>(), values[at + 1].item<double>())};
   }
   return leaf;
 }
@@ -95,8 +99,11 @@ std::vector<Box> cheapest_boxes(const Dataset& data, const Rows& rows, const Ten
     const Leaf parent = std::move(*best);
     grown.erase(best);
     for (const Range& side : {parent.below, Range{parent.below.column, parent.below.high}}) {
-      const auto inside = [&](int row) { return x[row][side.column] >= side.low && x[row][side.column] < side.high; };
-      grown.push_back(make_leaf(narrowed_box(parent.box, side), rows_where(parent.rows, inside), data, costs, columns));
+      const auto inside = [&](int row) {
+        return x[row][side.column] >= side.low && x[row][side.column] < side.high;
+      };
+      grown.push_back(make_leaf(narrowed_box(parent.box, side), rows_where(parent.rows, inside),
+                                data, costs, columns));
     }
   }
   std::vector<Box> boxes;

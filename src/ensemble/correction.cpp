@@ -16,7 +16,8 @@ Tensor label_positions(int column, const Dataset& data, const Rows& rows) {
   const std::int64_t slots = std::ssize(data.inputs[column].levels) + 2;
   const Tensor slot = (to_tensor(column_at(data.x, column, rows)) + 2).nan_to_num(1).to(at::kLong);
   const Tensor y = take_rows(data.y, rows).select(1, 0);
-  const Tensor means = at::bincount(slot, y - y.mean(), slots) / (at::bincount(slot, {}, slots) + 1);
+  const Tensor means =
+      at::bincount(slot, y - y.mean(), slots) / (at::bincount(slot, {}, slots) + 1);
   return means.argsort(true, 0).argsort(true, 0).unsqueeze(1) * (3.0 / static_cast<double>(slots));
 }
 
@@ -94,7 +95,8 @@ class Corrector {
       const bool fresh = std::ranges::count(lead, influence.column) == 0;
       if (fresh && columns.size() < kMostAxes) columns.push_back(influence.column);
     }
-    std::ranges::stable_partition(columns, [&](int j) { return data_.inputs[j].kind != ColumnKind::text; });
+    std::ranges::stable_partition(columns,
+                                  [&](int j) { return data_.inputs[j].kind != ColumnKind::text; });
     std::vector<float> start;
     for (const int j : columns) {
       const double size = std::ranges::find(influences, j, &Influence::column)->size;
@@ -137,10 +139,12 @@ class Corrector {
     parallel_for(held.size(), validation_.runner->threads(), [&](std::size_t k) {
       const Tensor heard = softened(residuals_[k], clip);
       std::vector<Tensor> pieces;
-      for (const Tensor& own : to_indices(positions_in(rows_, validation_.folds[k]->held)).split(256)) {
+      for (const Tensor& own :
+           to_indices(positions_in(rows_, validation_.folds[k]->held)).split(256)) {
         const auto [listed, weights] = module.nearby(points.index_select(0, own));
         const Tensor allowed = task_.keys.take(listed).ne(task_.keys.take(own).unsqueeze(1));
-        pieces.push_back(shrunk_mean(weights * allowed, heard.take(listed), at::full({1}, prior, at::kFloat)));
+        pieces.push_back(
+            shrunk_mean(weights * allowed, heard.take(listed), at::full({1}, prior, at::kFloat)));
       }
       held[k] = at::cat(pieces).to(at::kDouble) * unit_;
     });
@@ -151,7 +155,8 @@ class Corrector {
     const auto with = [&](double gain) {
       Correction sum = correction;
       for (std::size_t k = 0; k < held.size(); ++k) sum.held[k] = sum.held[k] + held[k] * gain;
-      sum.model = sum.model ? flat_blend({sum.model, module}, {{1, gain}}) : blend({module}, {{gain}});
+      sum.model =
+          sum.model ? flat_blend({sum.model, module}, {{1, gain}}) : blend({module}, {{gain}});
       return sum;
     };
     const std::array gains = {0.25, 0.4, 0.55, 0.7, 0.85, 1.0, 1.2, 1.5};
@@ -160,8 +165,10 @@ class Corrector {
     });
     const std::size_t first = validation_.first_unraced();
     const Validated before = corrected(base_, correction), after = corrected(base_, with(gain));
-    const bool worthwhile = held_error(after, validation_, first) < 0.995 * held_error(before, validation_, first);
-    if (!worthwhile || !gains_beyond_noise(held_losses(before, validation_, first), held_losses(after, validation_, first), 2)) {
+    const bool worthwhile =
+        held_error(after, validation_, first) < 0.995 * held_error(before, validation_, first);
+    if (!worthwhile || !gains_beyond_noise(held_losses(before, validation_, first),
+                                           held_losses(after, validation_, first), 2)) {
       return false;
     }
     correction = with(gain);

@@ -5,7 +5,8 @@
 namespace architope {
 
 ModulePtr Forecast::divide(ModulePtr inside, ModulePtr outside) const {
-  return std::make_shared<ArchitopeModule>(beyond, std::move(inside), std::vector{std::move(outside)});
+  return std::make_shared<ArchitopeModule>(beyond, std::move(inside),
+                                           std::vector{std::move(outside)});
 }
 
 std::optional<Forecast> fit_forecast(const Global& global, const Correction& correction,
@@ -16,7 +17,8 @@ std::optional<Forecast> fit_forecast(const Global& global, const Correction& cor
   const Rows dates = rows_where(all_rows(std::ssize(data.inputs)), is_date);
   if (dates.empty()) return {};
   // Of a date of birth and a date of sale, it is the later that new rows will pass.
-  const int column = std::ranges::max(dates, {}, [&](int j) { return std::floor(data.inputs[j].high / 86400 / 30); });
+  const int column = std::ranges::max(
+      dates, {}, [&](int j) { return std::floor(data.inputs[j].high / 86400 / 30); });
   const Fold fold = latest_split(rows, to_vector<double>(data.x.select(1, column)), 0.2);
   if (fold.held.empty() || fold.train.size() < fold.held.size()) return {};
 

@@ -54,7 +54,9 @@ Metric learn_metric(const MetricTask& task, const Tensor& start) {
       near = neighbourhoods(task, logs.slice(0, 0, axes).exp(), step);
     }
     const at::AutoGradMode gradients(true);
-    const auto batch = [&](const Tensor& all) { return all.tensor_split(kBatches)[step % kBatches]; };
+    const auto batch = [&](const Tensor& all) {
+      return all.tensor_split(kBatches)[step % kBatches];
+    };
     const Tensor leaf = logs.detach().requires_grad_(), values = leaf.exp();
     const Tensor weights =
         closeness(batch(near.gaps).matmul(values.slice(0, 0, axes).square())) * batch(near.allowed);

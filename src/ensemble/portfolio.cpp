@@ -55,7 +55,9 @@ Portfolio::Portfolio(const Dataset& data, const Rows& rows, const Loss& loss, Ef
   if (recipe.time_frequency > 0 || !places_of(data.inputs).empty()) recipe.waves = 32;
   has_trend_ &= forward;
   int& epochs = first_.training.epochs;
-  epochs = effort == Effort::quick ? (epochs + 1) / 2 : effort == Effort::thorough ? 2 * epochs : epochs;
+  epochs = effort == Effort::quick      ? (epochs + 1) / 2
+           : effort == Effort::thorough ? 2 * epochs
+                                        : epochs;
 }
 
 int Portfolio::rounds() const { return std::array{1, 3, 6}[static_cast<int>(effort_)]; }
@@ -73,7 +75,8 @@ std::vector<Move> Portfolio::feature_moves() const {
   const Recipe& recipe = first_.recipe;
   std::vector<Move> moves = {{"bins", {{"bins", 0}, {"weight-decay", 0.2}}}};
   if (rows_ >= 2000) moves.push_back({"bins", {{"bins", 4 * recipe.bins}}});
-  if (rows_ < 1000) moves.push_back({"bins", {{"bins", 0}, {"depth", 0}, {"rate", 0.05}, {"weight-decay", 0.02}}});
+  if (rows_ < 1000)
+    moves.push_back({"bins", {{"bins", 0}, {"depth", 0}, {"rate", 0.05}, {"weight-decay", 0.02}}});
   if (recipe.waves > 0) moves.push_back({"waves", {{"waves", 0}}});
   if (has_trend_) moves.push_back({"trend", {{"trend", false}}});
   if (effort_ == Effort::quick) return moves;
@@ -92,12 +95,17 @@ std::vector<Move> Portfolio::training_moves(const Candidate& best) const {
       {"decay", {{"weight-decay", std::min(decay * 2.5, 5.0)}}},
       {"dropout", {{"dropout", best.network.value("dropout", 0.0) > 0 ? 0.3 : 0.15}}},
       {"length", {{"epochs", (epochs + 2) / 3}}}};
-  if (epochs <= 3 * first_.training.epochs) moves.push_back({"length", {{"epochs", epochs * 5 / 2}}});
+  if (epochs <= 3 * first_.training.epochs)
+    moves.push_back({"length", {{"epochs", epochs * 5 / 2}}});
   if (bins > first_.recipe.bins && bins < 64) moves.push_back({"bins", {{"bins", 3 * bins}}});
   if (training.loss.kind == Loss::Kind::mae) moves.push_back({"loss", {{"loss", "huber:0.2"}}});
   if (bins == 0 && best.recipe.waves == 0) {
-    moves.push_back({"decay", {{"activation", "silu"}, {"depth", 3}, {"height", 64}, {"weight-decay", 0.03},
-                               {"epochs", std::min(epochs, first_.training.epochs) * 3}}});
+    moves.push_back({"decay",
+                     {{"activation", "silu"},
+                      {"depth", 3},
+                      {"height", 64},
+                      {"weight-decay", 0.03},
+                      {"epochs", std::min(epochs, first_.training.epochs) * 3}}});
   }
   return moves;
 }
@@ -108,7 +116,8 @@ std::vector<Move> Portfolio::growth_moves(const Candidate& best) const {
   if (epochs <= first_.training.epochs && best.recipe.waves == 0) return {};
   std::vector<Move> moves;
   if (height < 512) {
-    moves.push_back({"size", {{"height", 2 * height}, {"waves", std::min(2 * best.recipe.waves, 64)}}});
+    moves.push_back(
+        {"size", {{"height", 2 * height}, {"waves", std::min(2 * best.recipe.waves, 64)}}});
   }
   if (epochs > first_.training.epochs) moves.push_back({"size", {{"epochs", 2 * epochs}}});
   return moves;

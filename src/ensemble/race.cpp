@@ -1,15 +1,18 @@
 #include "ensemble/race.h"
 
+#include "ensemble/influence.h"
+
 namespace architope {
 namespace {
 
-constexpr std::size_t kMostRacedRows = 45'000;
+constexpr std::size_t kMostRacedRows = 45'000, kFewestColumnsToSift = 16;
 /// A move is kept if it lowers the error by this share; less is mostly the luck of the seed.
 constexpr double kLeastGain = 0.003;
 
 class Race {
  public:
-  Race(Validation track, const RaceOptions& options) : track_(std::move(track)), options_(options) {}
+  Race(Validation track, const RaceOptions& options)
+      : track_(std::move(track)), options_(options) {}
 
   /// The errors of `candidates`. Those that have run already do not run again.
   std::vector<double> run(const std::string& stage, const std::vector<Candidate>& candidates) {
@@ -43,7 +46,30 @@ class Race {
         if (errors[i + 1] < errors[kept + 1]) kept = i;
       }
       for (const auto& [name, i] : gains) best = read_candidate(moves[i].settings, "", best);
+      if (round == 0) best = with_fewer_columns(best);
     }
+  }
+
+  /// A network, unlike a tree, is slow to ignore the columns of a wide table that say nothing.
+  Candidate with_fewer_columns(const Candidate& all) {
+    const Dataset& data = track_.data();
+    if (data.inputs.size() < kFewestColumnsToSift || !std::isfinite(run("Racing", {all})[0]))
+      return all;
+    const auto ranked = influences(*find(all)->outcomes[0].model, data, track_.held());
+    std::vector<Candidate> candidates = {all};
+    for (const double times : {2.0, 1.0}) {
+      Candidate fewer = all;
+      for (const auto& [column, size] : ranked) {
+        if (size > times * ranked[ranked.size() / 2].size)
+          fewer.recipe.columns.push_back(data.inputs[column].name);
+      }
+      candidates.push_back(fewer);
+      if (options_.effort == Effort::quick) break;
+    }
+    std::vector<double> errors = run("Racing with fewer columns", candidates);
+    // Dropping columns on a small sample's word is a risk, so it must gain clearly.
+    errors[0] *= 0.97;
+    return candidates[std::ranges::min_element(errors) - errors.begin()];
   }
 
   /// Up to `count` trials that do well together, the weightiest first.
@@ -61,7 +87,8 @@ class Race {
     for (int steps = 1; steps <= 2 * count && chosen.size() < count; ++steps) {
       const auto weights = greedy_weights(*track_.objective, predictions, track_.held(), steps);
       for (std::size_t i = 0; i < ranked.size() && chosen.size() < count; ++i) {
-        if (weights[i] > 0 && std::ranges::count(chosen, ranked[i]) == 0) chosen.push_back(ranked[i]);
+        if (weights[i] > 0 && std::ranges::count(chosen, ranked[i]) == 0)
+          chosen.push_back(ranked[i]);
       }
     }
     return chosen;
@@ -120,7 +147,8 @@ Global fit_global(const Validation& validation, const RaceOptions& options) {
     for (const Entry* trial : race.finalists(portfolio.finalists())) {
       if (winner == nullptr) winner = trial;
       Entry& entry = finalists.emplace_back(trial->candidate, validation, trial->role);
-      if (sampled) entry.candidate = resized(entry.candidate, fold->train.size(), whole.train.size());
+      if (sampled)
+        entry.candidate = resized(entry.candidate, fold->train.size(), whole.train.size());
       if (!stated) entry.candidate.training.epochs *= portfolio.stretch();
       if (!sampled && entry.candidate.training.epochs == trial->candidate.training.epochs) {
         entry.outcomes = trial->outcomes;
@@ -129,14 +157,17 @@ Global fit_global(const Validation& validation, const RaceOptions& options) {
   }
   train_entries("Training the best", finalists);
   std::erase_if(finalists, [](const Entry& entry) { return !entry.validated(); });
-  if (finalists.empty() && winner == nullptr) throw DataError("The stored settings diverged on these rows. Fit without --like.");
+  if (finalists.empty() && winner == nullptr)
+    throw DataError("The stored settings diverged on these rows. Fit without --like.");
   if (finalists.empty()) finalists.push_back(*winner);
 
   std::vector<Validated> members;
   members.reserve(finalists.size());
   for (const Entry& entry : finalists) members.push_back(*entry.validated());
   const Validation& used = finalists[0].validation;
-  return {used, std::move(race.trials), finalists, mix(members, used)};
+  Global global{used, std::move(race.trials), finalists, mix(members, used)};
+  global.validation.columns = global.leader().candidate.recipe.columns;
+  return global;
 }
 
 }  // namespace architope

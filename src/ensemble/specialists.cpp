@@ -16,7 +16,8 @@ std::vector<Bid> bids_for(const Global& global, const Validation& part, const st
   const std::size_t rows = part.folds[0]->train.size();
   if (part.fewest_rows() < kFewestPartRows || part.folds[0]->held.empty()) return {};
   const Entry& leader = global.leader();
-  std::vector<Bid> bids = {{"smooth network", {smooth_candidate(leader.candidate.training.loss, rows), part, name}}};
+  std::vector<Bid> bids = {
+      {"smooth network", {smooth_candidate(leader.candidate.training.loss, rows), part, name}}};
   if (wide) bids.push_back({"tuned copy", tuned_copy(global, part, name)});
   if (wide && effort != Effort::quick && rows >= 5 * kFewestPartRows) {
     Candidate own = resized(leader.candidate, global.validation.folds[0]->train.size(), rows);
@@ -27,13 +28,15 @@ std::vector<Bid> bids_for(const Global& global, const Validation& part, const st
 }
 
 /// Keeps the bids that add something to f_0 on the first fold.
-void drop_idle_bids(const Specialist& specialist, const Correction& correction, std::vector<Bid>& bids) {
+void drop_idle_bids(const Specialist& specialist, const Correction& correction,
+                    std::vector<Bid>& bids) {
   std::erase_if(bids, [](const Bid& bid) { return !std::isfinite(bid.entry.error()); });
   if (bids.empty()) return;
   std::vector<Tensor> predictions = {specialist.fallback.held[0]};
   for (const Bid& bid : bids) {
     const Tensor& plain = bid.entry.outcomes[0].predictions;
-    predictions.insert(predictions.end(), {plain, correction.model ? plain + correction.held[0] : plain});
+    predictions.insert(predictions.end(),
+                       {plain, correction.model ? plain + correction.held[0] : plain});
   }
   const Validation& part = specialist.validation;
   const auto weights = greedy_weights(*part.objective, predictions, part.folds[0]->held);
@@ -86,8 +89,10 @@ std::vector<Specialist> fit_specialists(const Global& global, const Correction& 
   std::vector<std::vector<Bid>> bids(parts.size());
   for (std::size_t rank = 0; const int i : by_size) {
     specialists[i] = {parts[i], narrowed(fallback, whole, parts[i])};
-    if (correction.model) corrections[i].held = narrowed({{}, {}, correction.held}, whole, parts[i]).held;
-    bids[i] = bids_for(global, parts[i], routing.partition->names()[i], rank++ < kMostWideParts, effort);
+    if (correction.model)
+      corrections[i].held = narrowed({{}, {}, correction.held}, whole, parts[i]).held;
+    bids[i] =
+        bids_for(global, parts[i], routing.partition->names()[i], rank++ < kMostWideParts, effort);
   }
   const auto train = [&](const char* stage, std::size_t folds) {
     std::vector<Entry*> entries;
@@ -97,7 +102,8 @@ std::vector<Specialist> fit_specialists(const Global& global, const Correction& 
     train_entries(stage, entries, folds);
   };
   train("Trying the parts", 1);
-  for (std::size_t i = 0; i < parts.size(); ++i) drop_idle_bids(specialists[i], corrections[i], bids[i]);
+  for (std::size_t i = 0; i < parts.size(); ++i)
+    drop_idle_bids(specialists[i], corrections[i], bids[i]);
   train("Training the parts", SIZE_MAX);
   for (std::size_t i = 0; i < parts.size(); ++i) choose(specialists[i], corrections[i], bids[i]);
   return specialists;
@@ -109,14 +115,16 @@ Validated with_specialists(Validated fallback, const Validation& validation,
     fallback.held[k] = fallback.held[k].clone();
     for (const Specialist& specialist : specialists) {
       if (!specialist.own) continue;
-      const Rows own = positions_in(validation.folds[k]->held, specialist.validation.folds[k]->held);
+      const Rows own =
+          positions_in(validation.folds[k]->held, specialist.validation.folds[k]->held);
       fallback.held[k].index_copy_(0, to_indices(own), specialist.own->held[k]);
     }
   }
   return fallback;
 }
 
-std::string describe_mixture(const std::vector<std::string>& names, std::span<const double> weights) {
+std::string describe_mixture(const std::vector<std::string>& names,
+                             std::span<const double> weights) {
   std::map<std::string, double> sums;
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (weights[i] > 0) sums[names[i]] += weights[i];

@@ -38,6 +38,7 @@ Validated with_specialists(Validated fallback, const Validation& validation,
                            const std::vector<Specialist>& specialists);
 
 /// Such as "0.25 f_0 + 0.75 tuned copy". Weights of one name add up.
-std::string describe_mixture(const std::vector<std::string>& names, std::span<const double> weights);
+std::string describe_mixture(const std::vector<std::string>& names,
+                             std::span<const double> weights);
 
 }  // namespace architope

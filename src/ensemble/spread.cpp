@@ -22,7 +22,8 @@ Spread fit_spread(const Tensor& predicted, const Validation& validation,
   const Rows rows = all_rows(sizes.rows());
   const Objective objective({Loss::Kind::mae}, sizes, rows);
   const Validation halves{validation.runner, &objective,
-                          grouped_folds(rows, own_keys, 2, validation.seed), validation.seed};
+                          grouped_folds(rows, own_keys, 2, validation.seed), validation.seed,
+                          validation.columns};
   if (halves.folds.size() < 2) return flat;
   Candidate candidate = smooth_candidate({Loss::Kind::mse}, held.size() / 2);
   candidate.network["activation"] = "relu";
@@ -39,7 +40,8 @@ Spread fit_spread(const Tensor& predicted, const Validation& validation,
   constexpr double kLeast = 0.1;
   const Tensor order = to_indices(halves.held());
   const Tensor spread = at::empty_like(errors).index_copy_(0, order, validated->all_held());
-  const ModulePtr learned = chain({validated->model, floor_at_zero(std::vector(usual.size(0), true))});
+  const ModulePtr learned =
+      chain({validated->model, floor_at_zero(std::vector(usual.size(0), true))});
   return {blend({learned, flat.model}, {{1, kLeast}}), errors / (spread.relu() + usual * kLeast)};
 }
 

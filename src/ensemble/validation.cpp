@@ -21,7 +21,7 @@ std::size_t Validation::fewest_rows() const {
 }
 
 std::vector<Validation> Validation::by_part(const std::vector<int>& route, int parts) const {
-  std::vector<Validation> divided(parts, {runner, objective, {}, seed});
+  std::vector<Validation> divided(parts, {runner, objective, {}, seed, columns});
   for (const FoldPtr& fold : folds) {
     std::vector<Fold> own(parts);
     for (const auto side : {&Fold::train, &Fold::held}) {
@@ -90,6 +90,7 @@ void train_entries(const std::string& stage, const std::vector<Entry*>& entries,
       const std::string role = fmt::format("{} {}", entry->role, k);
       Job& job = jobs.emplace_back(entry->candidate, validation.folds[k],
                                    job_seed(validation.seed, entry->candidate, role));
+      if (job.candidate.recipe.columns.empty()) job.candidate.recipe.columns = validation.columns;
       job.optional = entry->optional;
       if (!entry->start.empty()) job.start.model = entry->start[k];
       std::set<int> eighths;

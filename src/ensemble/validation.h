@@ -11,6 +11,7 @@ struct Validation {
   const Objective* objective = nullptr;
   Folds folds;  ///< Their rows rise.
   std::uint64_t seed = 0;
+  std::vector<std::string> columns;  ///< Those that matter, for candidates that name none.
 
   [[nodiscard]] const Dataset& data() const { return objective->data(); }
   /// The held-out rows of the folds from `first` on, one fold after another.

@@ -3,6 +3,7 @@
 #include "architope/nn.h"
 #include "features/means.h"
 #include "features/scalings.h"
+#include "features/schema.h"
 #include "kernels/random.h"
 
 namespace architope {
@@ -19,8 +20,11 @@ class FeaturePlan {
         data_(data),
         sample_(sample_rows(rows, kSurveyedRows, seed)),
         random_(seed) {
+    std::vector<bool> read(data.inputs.size(), recipe.columns.empty());
+    for (const std::string& name : recipe.columns) read[input_index(data.inputs, name)] = true;
     int last_date = -1;
     for (int j = 0; j < data.inputs.size(); ++j) {
+      if (!read[j]) continue;
       const Input& input = data.inputs[j];
       const Distribution values(column_at(data.x, j, sample_));
       if (values.has_missing() && !values.sorted().empty()) missing_.push_back(j);
@@ -33,7 +37,8 @@ class FeaturePlan {
       }
     }
     for (const auto [latitude, longitude] : places_of(data.inputs)) {
-      add_random_waves({latitude, longitude}, recipe.place_frequency);
+      if (read[latitude] && read[longitude])
+        add_random_waves({latitude, longitude}, recipe.place_frequency);
     }
     if (last_date >= 0) add_random_waves({last_date}, recipe.time_frequency);
   }

@@ -23,7 +23,7 @@ Features fit_label_means(const std::vector<int>& columns, const Dataset& data, c
   const Tensor fold = to_tensor(folds), y = targets.to(at::kDouble);
   const Tensor counted = at::cat({y, at::ones({y.size(0), 1}, at::kDouble)}, 1);
   const auto shrunk = [](const Tensor& sums) {
-    return (sums.slice(-1, 0, -1) / (sums.slice(-1, -1) + kPriorRows)).to(at::kFloat);
+    return (sums / (sums.slice(-1, -1) + kPriorRows)).to(at::kFloat);
   };
   std::vector<Tensor> tables, cross_fitted;
   for (const int column : columns) {

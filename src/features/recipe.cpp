@@ -24,6 +24,7 @@ std::vector<FeatureBlock> read_feature_blocks(Fields& parent, const std::string&
 void read_recipe(Fields& fields, Recipe& recipe) {
   if (!fields["features"].is_null()) recipe.stated = read_feature_blocks(fields, "features");
   fields.read("target-unit", recipe.target_unit, 0);
+  fields.read("columns", recipe.columns);
   fields.read("power", recipe.power);
   if (recipe.power != 0 && recipe.power != 0.5 && recipe.power != 1) {
     fields.refuse("power", "0, 0.5 or 1");
@@ -47,6 +48,7 @@ void to_json(Json& json, const Recipe& recipe) {
                                 {"degrees-as-radians", block.degrees_as_radians}});
   }
   if (!recipe.stated.empty()) return;
+  if (!recipe.columns.empty()) json["columns"] = recipe.columns;
   json.update({{"power", recipe.power},
                {"bins", recipe.bins},
                {"one-hot", recipe.one_hot},

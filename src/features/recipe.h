@@ -17,9 +17,10 @@ struct Recipe {
   std::vector<FeatureBlock> stated;  ///< If there are any, they are all the features.
   double target_unit = 0;            ///< If positive, targets are divided by it and no more.
 
-  double power = 1;    ///< Of the target: 1, 0.5, or 0 for its logarithm.
-  int bins = 0;        ///< Quantile bins of each number's piecewise-linear encoding.
-  int one_hot = 32;    ///< The most labels of a column that get an indicator each.
+  std::vector<std::string> columns;  ///< If there are any, the only ones to read.
+  double power = 1;                  ///< Of the target: 1, 0.5, or 0 for its logarithm.
+  int bins = 0;                      ///< Quantile bins of each number's piecewise-linear encoding.
+  int one_hot = 32;                  ///< The most labels of a column that get an indicator each.
   bool codes = false;  ///< Whether numbers with few distinct values get indicators too.
   bool means =
       false;      ///< Whether every column of labels gets its mean target; long ones always do.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <regex>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "table/names.h"
@@ -19,13 +20,6 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Input::Role, {{Input::Role::plain, "plain"},
 
 namespace {
 
-/// Whether one of the words of `name` matches `pattern`: "pickup_lat" and "PickupLat" hold "lat".
-bool has_word(const std::string& name, const char* pattern) {
-  static const std::regex hump("([a-z])([A-Z])");
-  const std::string words = name_key(std::regex_replace(name.substr(0, 200), hump, "$1 $2"));
-  return std::regex_search(words, std::regex(fmt::format("(^|[^a-z])({})($|[^a-z])", pattern)));
-}
-
 struct Survey {
   Input input;
   std::int64_t present = 0;
@@ -35,7 +29,7 @@ struct Survey {
 Survey survey(const Column& column, const Rows& rows) {
   Survey seen{{static_cast<const ColumnFormat&>(column)}};
   Input& input = seen.input;
-  std::vector<bool> used(column.labels.size());
+  std::vector<std::int64_t> uses(column.labels.size());
   for (const auto row : rows) {
     const double value = column.values[row];
     input.has_missing |= std::isnan(value);
@@ -49,11 +43,16 @@ Survey survey(const Column& column, const Rows& rows) {
     input.high = std::max(input.high, value);
     input.has_time |= column.kind == ColumnKind::date && std::fmod(value, 86400) != 0;
     seen.whole &= value == std::floor(value);
-    if (column.kind == ColumnKind::text) used[static_cast<std::size_t>(value)] = true;
+    if (column.kind == ColumnKind::text) ++uses[static_cast<std::size_t>(value)];
   }
-  for (std::size_t i = 0; i < used.size(); ++i) {
-    if (used[i]) input.levels.push_back(column.labels[i]);
+  // Labels that differ only in Unicode form are one level, under its commonest spelling.
+  std::unordered_map<std::string, std::size_t> spellings;
+  for (std::size_t i = 0; i < uses.size(); ++i) {
+    if (uses[i] == 0) continue;
+    std::size_t& commonest = spellings.emplace(name_key(column.labels[i], true), i).first->second;
+    if (uses[i] > uses[commonest]) commonest = i;
   }
+  for (const auto& [key, i] : spellings) input.levels.push_back(column.labels[i]);
   std::ranges::sort(input.levels);
   if (column.kind == ColumnKind::text) {
     input.low = 0;
@@ -115,6 +114,12 @@ ColumnFormat format_from(const Json& json) {
 }
 
 }  // namespace
+
+bool has_word(const std::string& name, const char* pattern) {
+  static const std::regex hump("([a-z])([A-Z])");
+  const std::string words = name_key(std::regex_replace(name.substr(0, 200), hump, "$1 $2"));
+  return std::regex_search(words, std::regex(fmt::format("(^|[^a-z])({})($|[^a-z])", pattern)));
+}
 
 InferredSchema infer_schema(const Table& table, const Rows& rows, const SchemaOptions& options) {
   const auto columns = [&](const std::vector<std::string>& names) {

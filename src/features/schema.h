@@ -23,6 +23,12 @@ struct InferredSchema {
 /// Chooses and describes the inputs, from `rows` alone.
 InferredSchema infer_schema(const Table& table, const Rows& rows, const SchemaOptions& options);
 
+/// Whether one of the words of `name` matches `pattern`: "pickup_lat" and "PickupLat" hold "lat".
+bool has_word(const std::string& name, const char* pattern);
+
+/// A warning for each column that may not mean what it was read as.
+std::vector<std::string> doubts_about(const Schema& schema);
+
 /// `schema`, with the ranges that `rows` add, and their new labels after the old ones.
 Schema widened(Schema schema, const Table& table, const Rows& rows);
 

@@ -12,7 +12,8 @@ struct Unscaler : Module {
       if (power != 1) y = (power == 0 ? std::exp(y) : y * std::abs(y)) - shift[k];
       return std::min(std::max(y, low[k]), high[k]);
     };
-    if (may_loop<float>(x, std::ssize(scale))) return map_cells<float, double>(x, scale.size(), cell);
+    if (may_loop<float>(x, std::ssize(scale)))
+      return map_cells<float, double>(x, scale.size(), cell);
     Tensor y = x.to(at::kDouble) * tensor("scale") + tensor("centre");
     if (power == 0) y = y.exp() - tensor("shift");
     if (power == 0.5) y = y * y.abs() - tensor("shift");
@@ -29,7 +30,9 @@ struct Unscaler : Module {
                       shift = by_target("shift"), low = by_target("low"), high = by_target("high");
 
  private:
-  [[nodiscard]] std::vector<double> by_target(const char* name) const { return values_of<double>(tensor(name), scale.size()); }
+  [[nodiscard]] std::vector<double> by_target(const char* name) const {
+    return values_of<double>(tensor(name), scale.size());
+  }
 };
 
 struct Floor : Module {
@@ -37,16 +40,19 @@ struct Floor : Module {
   Tensor forward(const Tensor& x) override { return at::maximum(x, tensor("low")); }
 };
 
-const bool kTargetModulesRegistered = register_kind<Unscaler>("unscaler") && register_kind<Floor>("floor");
+const bool kTargetModulesRegistered =
+    register_kind<Unscaler>("unscaler") && register_kind<Floor>("floor");
 
 }  // namespace
 
 ModulePtr target_unscaler(const TargetScaling& scaling) {
-  return std::make_shared<Unscaler>(State{{{"power", scaling.power}}, {}, {{"shift", scaling.shift},
-                           {"centre", scaling.centre},
-                           {"scale", scaling.scale},
-                           {"low", scaling.low},
-                           {"high", scaling.high}}});
+  return std::make_shared<Unscaler>(State{{{"power", scaling.power}},
+                                          {},
+                                          {{"shift", scaling.shift},
+                                           {"centre", scaling.centre},
+                                           {"scale", scaling.scale},
+                                           {"low", scaling.low},
+                                           {"high", scaling.high}}});
 }
 
 Tensor scale_targets(const Module& unscaler, const Tensor& y) {

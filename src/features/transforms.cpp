@@ -35,12 +35,14 @@ struct Scaler : Module {
   Tensor forward(const Tensor& x) override {
     const auto cell = [this](const double* row, std::int64_t j) {
       const Scaling& s = each[j];
-      double v = std::min(std::max(std::isnan(row[s.column]) ? s.fill : row[s.column], s.low), s.high);
+      double v =
+          std::min(std::max(std::isnan(row[s.column]) ? s.fill : row[s.column], s.low), s.high);
       v = ((s.log ? std::log(std::max(v + s.shift, 1e-300)) : v) - s.centre) * s.factor;
       return bound > 0 ? v / std::sqrt(v * v / (bound * bound) + 1) : v;
     };
     if (may_loop<double>(x, columns.width)) {
-      return keep_double ? map_cells<double, double>(x, each.size(), cell) : map_cells<double, float>(x, each.size(), cell);
+      return keep_double ? map_cells<double, double>(x, each.size(), cell)
+                         : map_cells<double, float>(x, each.size(), cell);
     }
     Tensor v = x.index_select(1, tensor("columns"));
     v = at::where(v.isnan(), tensor("fill"), v).clamp(tensor("low"), tensor("high"));
@@ -60,8 +62,11 @@ struct Scaler : Module {
 struct MissingFlags : Module {
   explicit MissingFlags(State state) : Module("missing_flags", std::move(state)) {}
   Tensor forward(const Tensor& x) override {
-    const auto cell = [this](const double* row, std::int64_t j) { return std::isnan(row[columns.at[j]]); };
-    if (may_loop<double>(x, columns.width)) return map_cells<double, float>(x, columns.at.size(), cell);
+    const auto cell = [this](const double* row, std::int64_t j) {
+      return std::isnan(row[columns.at[j]]);
+    };
+    if (may_loop<double>(x, columns.width))
+      return map_cells<double, float>(x, columns.at.size(), cell);
     return x.index_select(1, tensor("columns")).isnan().to(at::kFloat);
   }
   ColumnList columns{tensor("columns")};
@@ -87,7 +92,8 @@ struct Ramps : Module {
   Tensor forward(const Tensor& x) override {
     if (may_loop<float>(x, columns.width)) {
       Tensor out = new_rows<float>(x.size(0), x.size(1) + std::ssize(slopes));
-      kernels::ramp_rows(x.const_data_ptr<float>(), x.size(0), x.size(1), columns.at, middles.data(), slopes.data(), height / 2, out.data_ptr<float>());
+      kernels::ramp_rows(x.const_data_ptr<float>(), x.size(0), x.size(1), columns.at,
+                         middles.data(), slopes.data(), height / 2, out.data_ptr<float>());
       return out;
     }
     const Tensor v = (x.index_select(1, tensor("columns")) - tensor("middle")) * tensor("slope");
@@ -104,7 +110,8 @@ struct Waves : Module {
   Tensor forward(const Tensor& x) override {
     if (may_loop<double>(x, 0) && x.size(1) * phases.size() == frequencies.size()) {
       Tensor out = new_rows<float>(x.size(0), std::ssize(phases));
-      kernels::wave_rows(x.const_data_ptr<double>(), x.size(0), x.size(1), frequencies.data(), phases, height, out.data_ptr<float>());
+      kernels::wave_rows(x.const_data_ptr<double>(), x.size(0), x.size(1), frequencies.data(),
+                         phases, height, out.data_ptr<float>());
       return out;
     }
     return at::addmm(tensor("phases"), x, tensor("frequencies")).sin().to(at::kFloat) * height;

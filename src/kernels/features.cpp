@@ -18,10 +18,11 @@ void ramps(const float* x, std::int64_t rows, int width, std::span<const std::in
     for (int j = 0; j < count; j += kLanes) {
       const std::size_t left = count - j;
       const auto at = hn::LoadN(ints, columns.data() + j, left);
-      const Vec value = width <= kLanes
-                            ? hn::TableLookupLanes(hn::LoadN(d, x, width), hn::IndicesFromVec(d, at))
-                            : hn::GatherIndex(d, x, at);
-      const Vec rise = hn::Mul(hn::Sub(value, hn::LoadN(d, middles + j, left)), hn::LoadN(d, slopes + j, left));
+      const Vec value =
+          width <= kLanes ? hn::TableLookupLanes(hn::LoadN(d, x, width), hn::IndicesFromVec(d, at))
+                          : hn::GatherIndex(d, x, at);
+      const Vec rise =
+          hn::Mul(hn::Sub(value, hn::LoadN(d, middles + j, left)), hn::LoadN(d, slopes + j, left));
       hn::StoreN(hn::Clamp(rise, hn::Set(d, -bound), hn::Set(d, bound)), d, out + j, left);
     }
   }
@@ -33,13 +34,15 @@ void waves(const double* x, std::int64_t rows, int width, const double* frequenc
   const hn::Rebind<float, decltype(doubles)> halves;
   const int count = static_cast<int>(phases.size()), lanes = hn::Lanes(doubles);
   // sin(2 pi t) / t on [-1/4, 1/4] as Taylor's polynomial in t^2, highest power first.
-  constexpr float kSeries[] = {-15.094643F, 42.058694F, -76.705860F, 81.605249F, -41.341702F, 6.2831853F};
+  constexpr float kSeries[] = {-15.094643F, 42.058694F,  -76.705860F,
+                               81.605249F,  -41.341702F, 6.2831853F};
   for (std::int64_t r = 0; r < rows; ++r, x += width, out += count) {
     for (int j = 0; j < count; j += lanes) {
       const std::size_t left = count - j;
       auto angle = hn::LoadN(doubles, phases.data() + j, left);
       for (int i = 0; i < width; ++i) {
-        angle = hn::MulAdd(hn::Set(doubles, x[i]), hn::LoadN(doubles, frequencies + i * count + j, left), angle);
+        angle = hn::MulAdd(hn::Set(doubles, x[i]),
+                           hn::LoadN(doubles, frequencies + i * count + j, left), angle);
       }
       const auto turns = hn::Mul(angle, hn::Set(doubles, std::numbers::inv_pi / 2));
       const auto within = hn::DemoteTo(halves, hn::Sub(turns, hn::Round(turns)));

@@ -11,7 +11,9 @@ void save_model(const Model& model, const std::filesystem::path& path) {
                    {"network", model.network},
                    {"floor", model.floor},
                    {"spread", model.intervals.spread}},
-                  {{"typical", model.typical}, {"fingerprints", model.fingerprints}, {"scores", model.intervals.pooled}}};
+                  {{"typical", model.typical},
+                   {"fingerprints", model.fingerprints},
+                   {"scores", model.intervals.pooled}}};
   for (std::size_t i = 0; i < model.intervals.scores.size(); ++i) {
     archive.tensors[fmt::format("scores{}", i)] = model.intervals.scores[i];
   }
@@ -27,7 +29,7 @@ Model unpack_model(std::string_view bytes) {
                 archive.modules["floor"],
                 {archive.modules["spread"], {}, archive.tensors["scores"]},
                 archive.tensors["typical"],
- archive.tensors["fingerprints"],
+                archive.tensors["fingerprints"],
                 archive.manifest.at("card")};
     if (!model.network) throw std::runtime_error("its network is no architope");
     for (std::size_t i = 0; model.intervals.spread && i < model.part_names().size(); ++i) {

@@ -15,13 +15,15 @@ std::vector<std::int32_t> row_fingerprints(const Tensor& x, const Tensor& y, con
   std::vector<std::int32_t> prints;
   prints.reserve(rows.size());
   for (const int row : rows) {
-    prints.push_back(static_cast<std::int32_t>(hash_bytes(bytes(y, row), hash_bytes(bytes(x, row)))));
+    prints.push_back(
+        static_cast<std::int32_t>(hash_bytes(bytes(y, row), hash_bytes(bytes(x, row)))));
   }
   return prints;
 }
 
 Tensor fingerprints_of(std::vector<std::int32_t> prints, const Tensor& earlier) {
-  if (earlier.defined()) std::ranges::copy(to_vector<std::int32_t>(earlier), std::back_inserter(prints));
+  if (earlier.defined())
+    std::ranges::copy(to_vector<std::int32_t>(earlier), std::back_inserter(prints));
   std::ranges::sort(prints);
   prints.erase(std::ranges::unique(prints).begin(), prints.end());
   prints.resize(std::min(prints.size(), kMostFingerprints));

@@ -2,7 +2,8 @@
 
 #include "nn/tensors.h"
 
-// Hashes of a model's training rows. They let `refit` judge the old model on rows that are new to it.
+// Hashes of a model's training rows. They let `refit` judge the old model on rows that are new to
+// it.
 namespace architope {
 
 /// One for each of `rows`, from its inputs `x`, as from `encode`, and its targets `y`.

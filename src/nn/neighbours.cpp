@@ -56,7 +56,8 @@ class CellTree {
     axes_.push_back(widest);
     cells_.push_back(static_cast<int>(lists_.size()) / std::min(kListedPoints, size_));
     if (rows.size() <= kCellPoints || depth == kDeepestCell || low[widest] == high[widest]) {
-      const Rows list = kernels::nearest(along(0), dims_, size_, low.data(), high.data(), kListedPoints);
+      const Rows list =
+          kernels::nearest(along(0), dims_, size_, low.data(), high.data(), kListedPoints);
       lists_.insert(lists_.end(), list.begin(), list.end());
       cuts_.push_back(std::numeric_limits<float>::max());
       lefts_.push_back(node);
@@ -66,7 +67,8 @@ class CellTree {
     std::ranges::sort(rows, {}, position);
     const auto middle = rows.begin() + std::ssize(rows) / 2;
     const auto [first, last] = std::ranges::equal_range(rows, position(*middle), {}, position);
-    const bool after = first == rows.begin() || (last != rows.end() && last - middle < middle - first);
+    const bool after =
+        first == rows.begin() || (last != rows.end() && last - middle < middle - first);
     const auto border = after ? last : first;
     // Off the midpoint, where round numbers would lie and another runtime's rounding decide.
     cuts_.push_back(std::lerp(position(border[-1]), position(border[0]), 0.4871F));
@@ -116,24 +118,29 @@ Neighbours::Neighbours(State state)
               "Neighbours: expected coordinates, and a depth of at most ", kDeepestCell);
   const auto below = [&](const char* name, std::int64_t count, std::int64_t bound) {
     const Tensor& indices = tensor(name);
-    return indices.numel() == count && indices.ge(0).logical_and(indices.lt(bound)).all().item<bool>();
+    return indices.numel() == count &&
+           indices.ge(0).logical_and(indices.lt(bound)).all().item<bool>();
   };
   const Tensor &points = tensor("points"), &lists = tensor("lists");
   const std::int64_t nodes = tensor("cut").numel();
-  TORCH_CHECK(nodes > 0 && tensor("values").numel() == points.size(0) && below("axis", nodes, points.size(1)) &&
-                  below("left", nodes, nodes) && below("cell", nodes, lists.size(0)) &&
+  TORCH_CHECK(nodes > 0 && tensor("values").numel() == points.size(0) &&
+                  below("axis", nodes, points.size(1)) && below("left", nodes, nodes) &&
+                  below("cell", nodes, lists.size(0)) &&
                   below("lists", lists.size(0) * lists.size(1), points.size(0)),
               "Neighbours: the tree points outside its arrays");
 }
 
 Tensor Neighbours::in_a_loop(const Tensor& positions) const {
-  const auto *axes = tensor("axis").const_data_ptr<std::int64_t>(), *lefts = tensor("left").const_data_ptr<std::int64_t>();
+  const auto *axes = tensor("axis").const_data_ptr<std::int64_t>(),
+             *lefts = tensor("left").const_data_ptr<std::int64_t>();
   const auto* cells = tensor("cell").const_data_ptr<std::int64_t>();
   const auto* lists = tensor("lists").const_data_ptr<std::int32_t>();
-  const float *cuts = tensor("cut").const_data_ptr<float>(), *points = tensor("points").const_data_ptr<float>();
+  const float *cuts = tensor("cut").const_data_ptr<float>(),
+              *points = tensor("points").const_data_ptr<float>();
   const double* values = tensor("values").const_data_ptr<double>();
   const double prior = tensor("prior").item<double>();
-  const std::int64_t dims = tensor("points").size(1), listed = tensor("lists").size(1), last = tensor("cut").numel() - 1;
+  const std::int64_t dims = tensor("points").size(1), listed = tensor("lists").size(1),
+                     last = tensor("cut").numel() - 1;
   return map_cells<float, double>(positions, 1, [&](const float* position, std::int64_t) {
     std::int64_t node = 0;
     for (int level = 0; level < depth_; ++level) {

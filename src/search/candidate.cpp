@@ -55,7 +55,7 @@ std::vector<Candidate> sample_candidates(const Json& space, const std::string& p
   std::map<std::string, std::vector<Json>> axes;
   double points = 1;
   for (const auto& [key, values] : space.items()) {
-    if (!values.is_array() || key == "features") continue;
+    if (!values.is_array() || key == "features" || key == "columns") continue;
     if (values.empty()) fields.refuse(key, "a value or a list of one or more");
     const std::set<Json> distinct(values.begin(), values.end());
     axes[key] = {distinct.begin(), distinct.end()};

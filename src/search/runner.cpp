@@ -30,10 +30,9 @@ double job_cost(const Job& job, const Dataset& data) {
 
 Runner::Runner(const Options& options, const Context& context)
     : context_(context),
-      hardware_{options.engine == "fused" ? EngineKind::fused : EngineKind::libtorch,
-                options.device,
-                options.precision == "fp32" ? kernels::Precision::fp32
-                                            : kernels::Precision::automatic},
+      hardware_{
+          options.engine == "fused" ? EngineKind::fused : EngineKind::libtorch, options.device,
+          options.precision == "fp32" ? kernels::Precision::fp32 : kernels::Precision::automatic},
       threads_(options.threads),
       executor_(context.executor ? context.executor : thread_executor(options.threads)) {
   check_device(options.device);

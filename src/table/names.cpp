@@ -32,18 +32,19 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-std::string name_key(std::string_view name) {
+std::string name_key(std::string_view name, bool keep_case) {
   name = table_detail::trim(name);
   if (std::ranges::all_of(name, [](unsigned char c) { return c < 0x80; })) {
     std::string key(name);
-    std::ranges::transform(key, key.begin(), table_detail::to_lower);
+    if (!keep_case) std::ranges::transform(key, key.begin(), table_detail::to_lower);
     return key;
   }
   utf8proc_uint8_t* folded = nullptr;
   const auto size = utf8proc_map(
       reinterpret_cast<const utf8proc_uint8_t*>(name.data()), std::ssize(name), &folded,
       static_cast<utf8proc_option_t>(  // NOLINT(clang-analyzer-optin.core.EnumCastOutOfRange)
-          UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE));
+          UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_IGNORE |
+          (keep_case ? 0 : UTF8PROC_CASEFOLD)));
   const std::unique_ptr<void, void (*)(void*)> owner(folded, std::free);
   return size < 0 ? std::string(name) : std::string(reinterpret_cast<char*>(folded), size);
 }

@@ -80,7 +80,7 @@ std::vector<Entrant> run_once(const std::vector<Contender>& contenders, const Pr
     if (!contenders[c].fit) continue;
     ComparedModel& result = entrants[c].result;
     const double before = seconds_so_far(runner);
-    result.model = fit_model(problem, options, context, runner).model;
+    result.model = fit_model(problem, options, context, runner);
     result.parallel_seconds = result.total_seconds = seconds_so_far(runner) - before;
     result.chosen = result.model.card["members"];
     if (problem.partition.kind == PartitionSpec::Kind::automatic)

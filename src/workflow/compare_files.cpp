@@ -105,8 +105,7 @@ void write_comparison(const std::vector<Entrant>& entrants, const Problem& probl
                 {"model", "part", "status", "winner", "cv_error", "folds_run", "epochs_run"});
   write_split(folder / "split.csv", problem);
   write_file(folder / "report.html", render_page(report));
-  write_file(folder / "results.json",
-             json_text(results));
+  write_file(folder / "results.json", json_text(results));
   for (const Entrant& entrant : entrants) {
     const Model& model = entrant.result.model;
     export_model(model, folder / "models" / (entrant.result.name + ".pt"), usual_interval(model));

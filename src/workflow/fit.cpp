@@ -9,6 +9,7 @@
 #include "partition/boxes.h"
 #include "table/files.h"
 #include "workflow/leaks.h"
+#include "workflow/reading.h"
 
 namespace architope {
 namespace {
@@ -31,10 +32,13 @@ RaceOptions race_options(const Problem& problem, const Options& options, const M
   return race;
 }
 
-void find_parts(Fitted& fitted, const Problem& problem, const std::vector<Influence>& ranked, Effort effort) {
-  auto found = discover_parts(fitted.global, fitted.correction, ranked, std::ssize(problem.schema.inputs), effort);
+void find_parts(Fitted& fitted, const Problem& problem, const std::vector<Influence>& ranked,
+                Effort effort) {
+  auto found = discover_parts(fitted.global, fitted.correction, ranked,
+                              std::ssize(problem.schema.inputs), effort);
   if (!found) {
-    fitted.remarks.emplace_back("One part is best: no partition that was tried lowered the error beyond noise.");
+    fitted.remarks.emplace_back(
+        "One part is best: no partition that was tried lowered the error beyond noise.");
     return;
   }
   fitted.routing = std::move(found->routing);
@@ -48,10 +52,12 @@ void find_parts(Fitted& fitted, const Problem& problem, const std::vector<Influe
 /// A part that is declared zero has no network to choose, and its errors are its targets.
 void declare_zeros(Fitted& fitted, const Options& options) {
   for (const std::string& name : options.zero) {
-    Specialist& specialist = fitted.specialists[part_index(fitted.routing.partition->names(), name)];
+    Specialist& specialist =
+        fitted.specialists[part_index(fitted.routing.partition->names(), name)];
     const ModulePtr zero = constant(std::vector<double>(specialist.fallback.held[0].size(1)));
     specialist.own = {zero, std::vector(specialist.fallback.held.size(), zero)};
-    for (const Tensor& held : specialist.fallback.held) specialist.own->held.push_back(at::zeros_like(held));
+    for (const Tensor& held : specialist.fallback.held)
+      specialist.own->held.push_back(at::zeros_like(held));
     specialist.uses = "zero";
   }
 }
@@ -63,10 +69,13 @@ Model assemble_fitted(const Fitted& fitted, const Problem& problem, const Option
   };
   std::vector<ModulePtr> parts;
   parts.reserve(fitted.specialists.size());
-  for (const Specialist& part : fitted.specialists) parts.push_back(part.own ? guarded(part.own->model) : nullptr);
-  Model model = assemble(problem, options, fitted.routing.partition, guarded(fitted.fallback.model), parts);
+  for (const Specialist& part : fitted.specialists)
+    parts.push_back(part.own ? guarded(part.own->model) : nullptr);
+  Model model =
+      assemble(problem, options, fitted.routing.partition, guarded(fitted.fallback.model), parts);
   model.card.update(fitted.model.card);
-  model.fingerprints = fingerprints_of(row_fingerprints(problem.encoded_all(), problem.data.y, problem.train));
+  model.fingerprints =
+      fingerprints_of(row_fingerprints(problem.encoded_all(), problem.data.y, problem.train));
   return model;
 }
 
@@ -88,9 +97,12 @@ Intervals calibrate(const Fitted& fitted, std::span<const std::uint64_t> keys) {
     // Past the training dates, intervals widen as far as the errors of the latest period did.
     const Tensor errors = (forecast->predicted - take_rows(data.y, forecast->latest)).abs();
     const Tensor scores = errors / forward_rows(*spread.model, data.x, forecast->latest);
-    const auto high = [](const Tensor& all) { return Distribution(to_vector<double>(all)).quantile(0.9); };
+    const auto high = [](const Tensor& all) {
+      return Distribution(to_vector<double>(all)).quantile(0.9);
+    };
     const double factor = high(sorted_scores(scores)) / std::max(high(intervals.pooled), 1e-9);
-    if (factor > 1) intervals.spread = forecast->divide(spread.model, blend({spread.model}, {{factor}}));
+    if (factor > 1)
+      intervals.spread = forecast->divide(spread.model, blend({spread.model}, {{factor}}));
   }
   intervals.spread->eval();
   return intervals;
@@ -106,43 +118,57 @@ Folds validation_folds(const Problem& problem, const Rows& rows, const Options& 
     const std::uint64_t slices = std::max<std::uint64_t>(8, rows.size() / 40'000);
     Fold fold;
     for (const int row : rows) {
-      (derive_seed(options.split_seed, keys[row]) % slices == k ? fold.held : fold.train).push_back(row);
+      (derive_seed(options.split_seed, keys[row]) % slices == k ? fold.held : fold.train)
+          .push_back(row);
     }
-    if (!fold.held.empty() && !fold.train.empty()) folds.push_back(std::make_shared<Fold>(std::move(fold)));
+    if (!fold.held.empty() && !fold.train.empty())
+      folds.push_back(std::make_shared<Fold>(std::move(fold)));
   }
-  if (folds.size() < 2) folds = problem.folds(rows, large ? 2 : options.folds, options.split_seed, keys);
+  if (folds.size() < 2)
+    folds = problem.folds(rows, large ? 2 : options.folds, options.split_seed, keys);
   if (folds.empty()) {
     const std::string& column = options.time.empty() ? options.group : options.time;
-    throw DataError(column.empty()
-                        ? fmt::format("All rows of {} are the same, so none can be held out. Add others.", problem.source)
-                        : fmt::format(R"(Column "{}" has one value only, so no rows can be held out by it.)", column));
+    throw DataError(
+        column.empty()
+            ? fmt::format("All rows of {} are the same, so none can be held out. Add others.",
+                          problem.source)
+            : fmt::format(R"(Column "{}" has one value only, so no rows can be held out by it.)",
+                          column));
   }
   if (!problem.times.empty()) folds.push_back(std::make_shared<Fold>(Fold{rows}));
   return folds;
 }
 
-Fitted fit_model(const Problem& problem, const Options& options, const Context& context,
-                 Runner& runner, const Model* like) {
+Model fit_model(const Problem& problem, const Options& options, const Context& context,
+                Runner& runner, const Model* like, std::string* report) {
   const Dataset& data = problem.data;
   const RaceOptions race = race_options(problem, options, like);
-  const bool automatic = like == nullptr && problem.partition.kind == PartitionSpec::Kind::automatic;
+  const bool automatic =
+      like == nullptr && problem.partition.kind == PartitionSpec::Kind::automatic;
   Rows rows = problem.train;
   std::ranges::sort(rows);
-  Fitted fitted{.routing = route_rows(like != nullptr ? like->network->partition() : fit_partition(problem.partition, data, rows, options.seed), data)};
+  Fitted fitted{.routing = route_rows(
+                    like != nullptr ? like->network->partition()
+                                    : fit_partition(problem.partition, data, rows, options.seed),
+                    data)};
   for (const std::string& name : options.zero) part_index(fitted.routing.partition->names(), name);
-  fitted.model.card["partition"] = like != nullptr ? like->card.value("partition", Json()) : options.partition;
+  fitted.model.card["partition"] =
+      like != nullptr ? like->card.value("partition", Json()) : options.partition;
   for (const std::string& warning : leak_warnings(problem)) context.note(warning);
 
   const auto keys = problem.row_keys();
   const Objective objective(race.loss, data, rows);
   fitted.global = fit_global({&runner, &objective, validation_folds(problem, rows, options, keys),
-                              static_cast<std::uint64_t>(options.seed)}, race);
+                              static_cast<std::uint64_t>(options.seed)},
+                             race);
   const Global& global = fitted.global;
   const auto ranked = influences(*global.leader().outcomes[0].model, data, rows);
   if (!options.no_neighbours && !race.forward && !runner.cut_short()) {
-    fitted.correction = fit_correction(global.mixture, global.validation, ranked, keys, race.effort);
+    fitted.correction =
+        fit_correction(global.mixture, global.validation, ranked, keys, race.effort);
   }
-  if (!automatic) fitted.specialists = fit_specialists(global, fitted.correction, fitted.routing, race.effort);
+  if (!automatic)
+    fitted.specialists = fit_specialists(global, fitted.correction, fitted.routing, race.effort);
   if (automatic && !runner.cut_short()) find_parts(fitted, problem, ranked, race.effort);
   declare_zeros(fitted, options);
   if (!race.forward) fitted.forecast = fit_forecast(global, fitted.correction, rows, race.effort);
@@ -151,29 +177,33 @@ Fitted fit_model(const Problem& problem, const Options& options, const Context& 
   fitted.whole = with_specialists(fitted.fallback, global.validation, fitted.specialists);
   fitted.model = assemble_fitted(fitted, problem, options);
   for (auto* held : {&fitted.fallback.held, &fitted.whole.held}) {
-    for (Tensor& values : *held) values = fitted.model.floor ? fitted.model.floor->forward(values) : values;
+    for (Tensor& values : *held)
+      values = fitted.model.floor ? fitted.model.floor->forward(values) : values;
   }
   fitted.model.intervals = calibrate(fitted, keys);
   write_card(fitted, problem, options);
-  if (!options.report.empty() && runner.leads()) fitted.report = fit_report(fitted, problem);
-  return fitted;
+  if (report != nullptr) *report = fit_report(fitted, problem);
+  return std::move(fitted.model);
 }
 
 Model fit(Table table, const Options& given, const Context& context) {
   const SerialTorch serial;
   const auto like = given.like.empty() ? std::nullopt : std::optional(load_model(given.like));
   const Options options = like ? inherited_options(*like, given) : given;
-  const Problem problem = like ? prepare_like(table, *like, options, context) : prepare(table, options, context);
+  const Problem problem =
+      like ? prepare_like(table, *like, options, context) : prepare(table, options, context);
   table = {};
   for (const std::string& path : {options.out, options.report}) {
     if (!path.empty()) check_writable(path);
   }
   Runner runner(options, context);
-  Fitted fitted = fit_model(problem, options, context, runner, like ? &*like : nullptr);
-  if (!options.out.empty() && runner.leads()) save_model(fitted.model, options.out);
-  if (!fitted.report.empty()) write_file(options.report, fitted.report);
+  std::string report;
+  Model model = fit_model(problem, options, context, runner, like ? &*like : nullptr,
+                          options.report.empty() ? nullptr : &report);
+  if (!options.out.empty() && runner.leads()) save_model(model, options.out);
+  if (!options.report.empty() && runner.leads()) write_file(options.report, report);
   runner.finish();
-  return std::move(fitted.model);
+  return model;
 }
 
 }  // namespace architope

@@ -6,8 +6,7 @@
 
 namespace architope {
 
-/// A model from `fit`, with what its card and its report are made of. Only `model` and `report`
-/// outlive `fit_model`: the others point to its objective.
+/// A model from `fit`, with what its card and its report are made of.
 struct Fitted {
   Model model;
   Global global;
@@ -17,12 +16,12 @@ struct Fitted {
   Validated fallback, whole;  ///< f_0, and f_0 with the specialists.
   std::optional<Forecast> forecast;
   std::vector<std::string> remarks;
-  std::string report;  ///< The HTML page, if the options ask for one.
 };
 
-/// `like`, if given, supplies the settings and the partition in place of a search.
-Fitted fit_model(const Problem& problem, const Options& options, const Context& context,
-                 Runner& runner, const Model* like = nullptr);
+/// `like`, if given, supplies the settings and the partition in place of a search. `report`, if
+/// given, receives the HTML page.
+Model fit_model(const Problem& problem, const Options& options, const Context& context,
+                Runner& runner, const Model* like = nullptr, std::string* report = nullptr);
 
 /// The folds of `rows`, which rise. `keys` are from `Problem::row_keys`.
 Folds validation_folds(const Problem& problem, const Rows& rows, const Options& options,

@@ -18,7 +18,8 @@ bool determines(const Input& input, const Tensor& x, const Tensor& y) {
   const double tied = ties.sum().item<double>(), size = static_cast<double>(steps.size(0));
   const double broken = (ties & steps.ne(0)).sum().item<double>();
   if (input.kind == ColumnKind::text) return tied > 0.8 * size && broken == 0;
-  const double against = std::min(steps.gt(0).sum().item<double>(), steps.lt(0).sum().item<double>());
+  const double against =
+      std::min(steps.gt(0).sum().item<double>(), steps.lt(0).sum().item<double>());
   return broken + against <= 0.002 * size;
 }
 
@@ -26,7 +27,8 @@ bool determines(const Input& input, const Tensor& x, const Tensor& y) {
 std::vector<int> summands(const Tensor& x, const Tensor& y) {
   if (x.size(1) == 0 || x.size(0) < 5 * x.size(1)) return {};
   const Tensor a = unit_columns(x), b = unit_columns(y.unsqueeze(1));
-  const Tensor weights = at::linalg_solve(a.t().mm(a) + 1e-10 * at::eye(a.size(1), a.options()), a.t().mm(b));
+  const Tensor weights =
+      at::linalg_solve(a.t().mm(a) + 1e-10 * at::eye(a.size(1), a.options()), a.t().mm(b));
   const Tensor matter = weights.abs().gt(0.003);
   const auto found = to_vector<int>(matter.nonzero().select(1, 0));
   const bool exact = (a.mm(weights * matter) - b).square().sum().item<double>() < 1e-4;
@@ -41,12 +43,14 @@ std::vector<std::string> leak_warnings(const Problem& problem) {
   const auto& inputs = problem.schema.inputs;
   const Tensor x = problem.encoded(rows);
   const Rows columns = all_rows(std::ssize(inputs));
-  const Rows numbers = rows_where(columns, [&](int j) { return inputs[j].kind != ColumnKind::text; });
+  const Rows numbers =
+      rows_where(columns, [&](int j) { return inputs[j].kind != ColumnKind::text; });
   std::vector<std::string> warnings;
   for (int k = 0; k < problem.schema.targets.size(); ++k) {
     const Tensor y = take_rows(problem.data.y, rows).select(1, k);
     if (y.ne(y.median()).sum().item<double>() < 0.05 * static_cast<double>(rows.size())) continue;
-    Rows culprits = rows_where(columns, [&](int j) { return determines(inputs[j], x.select(1, j), y); });
+    Rows culprits =
+        rows_where(columns, [&](int j) { return determines(inputs[j], x.select(1, j), y); });
     const bool alone = !culprits.empty();
     for (const int i : alone ? Rows() : summands(x.index_select(1, to_indices(numbers)), y)) {
       culprits.push_back(numbers[i]);

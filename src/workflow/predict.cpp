@@ -1,7 +1,7 @@
 #include "architope/workflow.h"
 #include "nn/threads.h"
 #include "table/files.h"
-#include "workflow/problem.h"
+#include "workflow/reading.h"
 
 namespace architope {
 namespace {

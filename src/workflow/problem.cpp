@@ -1,22 +1,17 @@
 #include "workflow/problem.h"
 
+#include <cstring>
+
 #include "features/transforms.h"
 #include "kernels/random.h"
 #include "model/explain.h"
 #include "table/names.h"
-#include "workflow/option_table.h"
+#include "workflow/reading.h"
 
 namespace architope {
 namespace {
 
 constexpr std::size_t kFewestRows = 4;
-
-/// Weights, groups and the split: columns about rows, which are no inputs.
-std::vector<std::string> bookkeeping_columns(const Options& options) {
-  std::vector<std::string> names = {options.split_column, options.weight, options.group};
-  std::erase(names, "");
-  return names;
-}
 
 [[noreturn]] void refuse_cell(const Table& table, const Column& column, int row, const char* need) {
   throw DataError(fmt::format(R"({}, data row {}, column "{}": every cell must be {}.)",
@@ -113,9 +108,9 @@ void split_rows(const Table& table, const Options& options, Problem& problem) {
 
 void require_rows(const Problem& problem, bool tested) {
   if (problem.train.size() >= kFewestRows && !(tested && problem.test.empty())) return;
-  throw DataError(fmt::format("{} has {} rows to train on{}, which is too few.", problem.source,
-                              problem.train.size(),
-                              tested ? fmt::format(" and {} to test on", problem.test.size()) : ""));
+  throw DataError(fmt::format(
+      "{} has {} rows to train on{}, which is too few.", problem.source, problem.train.size(),
+      tested ? fmt::format(" and {} to test on", problem.test.size()) : ""));
 }
 
 void encode_inputs(const Table& table, Problem& problem, Novelties* novelties = nullptr) {
@@ -153,39 +148,6 @@ Folds Problem::folds(const Rows& rows, int count, int seed,
   if (!times.empty()) return forward_folds(rows, times, count);
   if (!groups.empty()) keys = groups;
   return keys.empty() ? shuffled_folds(rows, count, seed) : grouped_folds(rows, keys, count, seed);
-}
-
-ReadOptions reading(const Options& options, const Context& context) {
-  ReadOptions read{options.encoding,
-                   options.date_format,
-                   options.decimal,
-                   options.missing,
-                   options.genuine,
-                   options.categorical,
-                   options.numeric,
-                   options.drop,
-                   options.keep,
-                   options.target,
-                   bookkeeping_columns(options)};
-  if (!options.time.empty()) read.required.push_back(options.time);
-  read.warn = context.note;
-  return read;
-}
-
-Table read_training_table(const Options& options, const Context& context) {
-  if (options.data.empty())
-    throw UsageError("Name the table to read, as in: architope fit sales.csv");
-  if (!options.like.empty()) return read_scored_table(load_model(options.like), options, context);
-  if (options.target.empty()) throw UsageError("Name the column to predict with --target.");
-  return read_table(options.data, reading(options, context));
-}
-
-Table read_scored_table(const Model& model, const Options& options, const Context& context) {
-  const bool retraining = !options.part.empty() || !options.like.empty();
-  ReadOptions read = reading(retraining ? inherited_options(model, options) : options, context);
-  read.targets.clear();
-  for (const auto& target : model.schema.targets) read.targets.push_back(target.name);
-  return read_table(options.data, model.read_options(std::move(read)));
 }
 
 Problem prepare(const Table& table, const Options& options, const Context& context,
@@ -227,6 +189,11 @@ Problem prepare(const Table& table, const Options& options, const Context& conte
   require_rows(problem, wanted.split);
   auto [schema, left_out] = infer_schema(table, problem.train, choice);
   problem.schema = std::move(schema);
+  // In the order of their names, so that the file's own order changes nothing.
+  std::ranges::stable_sort(problem.schema.inputs, [](const Input& a, const Input& b) {
+    return strverscmp(name_key(a.name).c_str(), name_key(b.name).c_str()) < 0;
+  });
+  for (const std::string& doubt : doubts_about(problem.schema)) context.note(doubt);
   problem.schema.missing = options.missing;
   problem.left_out = std::move(left_out);
   encode_inputs(table, problem);
@@ -253,29 +220,6 @@ Problem prepare_like(const Table& table, const Model& like, const Options& optio
   problem.schema = widened(like.schema, table, problem.train);
   encode_inputs(table, problem);
   return problem;
-}
-
-Json inheritable_options(const Options& options) {
-  const Json all = resolved_options(options, "fit");
-  Json kept = Json::object();
-  for (const char* key : {"loss", "weight", "group", "time", "effort", "folds", "zero",
-                          "allow-negative", "no-neighbours", "genuine"}) {
-    if (all.contains(key)) kept[key] = all[key];
-  }
-  return kept;
-}
-
-Options inherited_options(const Model& model, Options options) {
-  if (model.card.value("made_by", "") != "fit") {
-    throw UsageError("Only a model that `fit` made holds the settings to retrain with.");
-  }
-  const Json defaults = inheritable_options({}), given = inheritable_options(options);
-  Json stored = model.card.at("options");
-  for (const auto& [key, value] : given.items()) {
-    if (value != defaults.value(key, Json())) stored.erase(key);
-  }
-  apply_options(stored, options);
-  return options;
 }
 
 Model assemble(const Problem& problem, const Options& options, const PartitionPtr& partition,

@@ -50,15 +50,6 @@ Problem prepare(const Table& table, const Schema& schema, const Options& options
 Problem prepare_like(const Table& table, const Model& like, const Options& options,
                      const Context& context);
 
-/// The options that a model's card keeps for `refit` and `fit --like`.
-Json inheritable_options(const Options& options);
-
-/// `options`, with those that it leaves at their defaults taken from a model that `fit` made.
-Options inherited_options(const Model& model, Options options);
-
-/// The user's options for reading, with the columns that they name.
-ReadOptions reading(const Options& options, const Context& context);
-
 /// A model of the problem's columns, with the parts in `options.zero` set to 0.
 Model assemble(const Problem& problem, const Options& options, const PartitionPtr& partition,
                ModulePtr fallback, std::vector<ModulePtr> parts);

@@ -6,6 +6,7 @@
 #include "table/files.h"
 #include "table/names.h"
 #include "workflow/fit.h"
+#include "workflow/reading.h"
 
 namespace architope {
 namespace {
@@ -20,7 +21,8 @@ PartitionPtr extended_partition(const Model& model, const Table& table, const Pr
   if (std::ranges::none_of(names, is_new)) return old;
   std::vector<Box> boxes = boxes_of(*old);
   const Json stated = model.card.value("partition", Json());
-  const PartitionSpec spec = stated.is_string() ? parse_partition(stated, {}, table) : PartitionSpec();
+  const PartitionSpec spec =
+      stated.is_string() ? parse_partition(stated, {}, table) : PartitionSpec();
   if (spec.kind == PartitionSpec::Kind::columns) {
     const PartitionPtr possible = fit_partition(spec, problem.data, problem.train, 0);
     for (const Box& box : boxes_of(*possible)) {
@@ -29,7 +31,8 @@ PartitionPtr extended_partition(const Model& model, const Table& table, const Pr
         return is_new(name) && index && possible->names()[*index] == box.part;
       };
       const auto taken = [&](const Box& other) { return overlap(box, other); };
-      if (std::ranges::any_of(names, asked) && std::ranges::none_of(boxes, taken)) boxes.push_back(box);
+      if (std::ranges::any_of(names, asked) && std::ranges::none_of(boxes, taken))
+        boxes.push_back(box);
     }
   }
   return boxes.empty() ? old : box_partition(boxes, problem.data.inputs);
@@ -51,7 +54,8 @@ Model with_partition(Model model, const Problem& problem, const PartitionPtr& pa
   Json& cards = model.card["parts"];
   cards.insert(cards.begin() + old, added, Json{{"rows", 0}, {"uses", "f_0"}});
   for (std::size_t j = 0; j < model.schema.inputs.size(); ++j) {
-    if (model.schema.inputs[j].kind == ColumnKind::text) model.schema.inputs[j] = problem.schema.inputs[j];
+    if (model.schema.inputs[j].kind == ColumnKind::text)
+      model.schema.inputs[j] = problem.schema.inputs[j];
   }
   return model;
 }
@@ -60,7 +64,7 @@ Model with_partition(Model model, const Problem& problem, const PartitionPtr& pa
 struct Renewal {
   int part = 0;
   Rows rows;
-  Validation judged;      ///< Holds out only rows that the old model never saw, if `fresh`.
+  Validation judged;  ///< Holds out only rows that the old model never saw, if `fresh`.
   bool fresh = false;
   std::vector<Entry> entries;
 };
@@ -72,9 +76,12 @@ Renewal plan_renewal(const Model& model, const Problem& problem, int part, const
     throw DataError(fmt::format(R"({} has {} rows in the part "{}", and refitting needs {}.)",
                                 problem.source, rows.size(), name, kFewestRefitRows));
   }
-  if (const std::size_t before = model.card["parts"][part].value("rows", 0); 2 * rows.size() < before) {
-    context.note(fmt::format(R"(Warning: the part "{}" has {} rows here, and had {}. Its new network )"
-                             "learns from these alone, so add the old rows if they still hold.", name, rows.size(), before));
+  if (const std::size_t before = model.card["parts"][part].value("rows", 0);
+      2 * rows.size() < before) {
+    context.note(
+        fmt::format(R"(Warning: the part "{}" has {} rows here, and had {}. Its new network )"
+                    "learns from these alone, so add the old rows if they still hold.",
+                    name, rows.size(), before));
   }
   validation.folds = validation_folds(problem, rows, options, problem.row_keys());
   Renewal renewal{part, rows, validation};
@@ -86,13 +93,16 @@ Renewal plan_renewal(const Model& model, const Problem& problem, int part, const
     }
     fold = std::make_shared<Fold>(std::move(unseen));
   }
-  renewal.fresh = renewal.judged.held().size() >= std::min(kFewestNewRows, validation.held().size());
+  renewal.fresh =
+      renewal.judged.held().size() >= std::min(kFewestNewRows, validation.held().size());
   if (!renewal.fresh) renewal.judged = validation;
-  const Json leader = std::ranges::max(model.card["members"], {}, [](const Json& member) { return member["weight"].get<double>(); });
+  const Json leader = std::ranges::max(
+      model.card["members"], {}, [](const Json& member) { return member["weight"].get<double>(); });
   const Candidate stored = read_candidate(leader["settings"], "the model's settings");
   Candidate own = for_forecast(resized(stored, model.card["rows"], rows.size()));
   own.training.epochs = std::min(own.training.epochs, stored.training.epochs);
-  renewal.entries = {{own, validation, name}, {smooth_candidate(own.training.loss, rows.size()), validation, name}};
+  renewal.entries = {{own, validation, name},
+                     {smooth_candidate(own.training.loss, rows.size()), validation, name}};
   return renewal;
 }
 
@@ -104,7 +114,8 @@ Validated as_it_is(const ModulePtr& module, const Validation& validation) {
   return validated;
 }
 
-Refit::Part settle_renewal(const Renewal& renewal, const Problem& problem, const Context& context, Model& model) {
+Refit::Part settle_renewal(const Renewal& renewal, const Problem& problem, const Context& context,
+                           Model& model) {
   const Validation& judged = renewal.judged;
   const ArchitopeModule& network = *model.network;
   const std::string name = network.partition()->names()[renewal.part];
@@ -126,18 +137,25 @@ Refit::Part settle_renewal(const Renewal& renewal, const Problem& problem, const
   const Validated old = as_it_is(own ? own : network.fallback(), judged);
 
   Json& card = model.card["parts"][renewal.part];
-  Refit::Part result{name, std::ssize(renewal.rows), held_error(old, judged), held_error(mixture, judged)};
+  Refit::Part result{name, std::ssize(renewal.rows), held_error(old, judged),
+                     held_error(mixture, judged)};
   if (!renewal.fresh) {
-    result.old_error = card.value("error", model.card["parts"].back().value("error", result.old_error));
-    context.note(fmt::format(R"(The old model may have trained on the rows of "{}", so its error is the held-out one that it stores.)", name));
+    result.old_error =
+        card.value("error", model.card["parts"].back().value("error", result.old_error));
+    context.note(fmt::format(
+        R"(The old model may have trained on the rows of "{}", so its error is the held-out one that it stores.)",
+        name));
   }
   // A tie goes to the old network, which users know.
-  result.replaced = renewal.fresh ? gains_beyond_noise(held_losses(old, judged), held_losses(mixture, judged), 1)
-                                  : result.new_error < result.old_error;
+  result.replaced =
+      renewal.fresh ? gains_beyond_noise(held_losses(old, judged), held_losses(mixture, judged), 1)
+                    : result.new_error < result.old_error;
   if (!result.replaced && !renewal.fresh) return result;
   const Rows held = judged.held();
-  const Tensor errors = ((result.replaced ? mixture : old).all_held() - take_rows(problem.data.y, held)).abs();
-  model.intervals.scores[renewal.part] = sorted_scores(errors / forward_rows(*model.intervals.spread, problem.data.x, held));
+  const Tensor errors =
+      ((result.replaced ? mixture : old).all_held() - take_rows(problem.data.y, held)).abs();
+  model.intervals.scores[renewal.part] =
+      sorted_scores(errors / forward_rows(*model.intervals.spread, problem.data.x, held));
   card["error"] = result.replaced ? result.new_error : result.old_error;
   card.erase("global_error");
   if (renewal.fresh) card["global_error"] = held_error(members.back(), judged);
@@ -146,12 +164,16 @@ Refit::Part settle_renewal(const Renewal& renewal, const Problem& problem, const
   own = mixture.model;
   model.network = std::make_shared<ArchitopeModule>(network.partition(), network.fallback(), parts);
   model.network->eval();
-  model.typical[renewal.part].copy_(typical_rows(model.schema.inputs, problem.data.x, {renewal.rows})[0]);
-  model.fingerprints = fingerprints_of(row_fingerprints(problem.encoded_all(), problem.data.y, renewal.rows), model.fingerprints);
+  model.typical[renewal.part].copy_(
+      typical_rows(model.schema.inputs, problem.data.x, {renewal.rows})[0]);
+  model.fingerprints = fingerprints_of(
+      row_fingerprints(problem.encoded_all(), problem.data.y, renewal.rows), model.fingerprints);
   card.update({{"rows", renewal.rows.size()}, {"uses", describe_mixture(kinds, mixture.weights)}});
   card.erase("importance");
-  const std::string remark = fmt::format(R"(The part "{}" has been refitted, which the errors of the whole model do not show.)", name);
-  if (Json& remarks = model.card["remarks"]; std::ranges::count(remarks, Json(remark)) == 0) remarks.push_back(remark);
+  const std::string remark = fmt::format(
+      R"(The part "{}" has been refitted, which the errors of the whole model do not show.)", name);
+  if (Json& remarks = model.card["remarks"]; std::ranges::count(remarks, Json(remark)) == 0)
+    remarks.push_back(remark);
   return result;
 }
 
@@ -160,9 +182,11 @@ Refit::Part settle_renewal(const Renewal& renewal, const Problem& problem, const
 Refit refit(const Model& model, const Table& table, const Options& given, const Context& context) {
   const SerialTorch serial;
   const Options options = inherited_options(model, given);
-  if (options.part.empty()) throw UsageError("Name the part to retrain with --part. `inspect` lists them.");
+  if (options.part.empty())
+    throw UsageError("Name the part to retrain with --part. `inspect` lists them.");
   if (model.network->partition()->size() == 0) {
-    throw UsageError("This model has one part, f_0, which refit leaves as it is. Use fit --like instead.");
+    throw UsageError(
+        "This model has one part, f_0, which refit leaves as it is. Use fit --like instead.");
   }
   if (!options.out.empty()) check_writable(options.out);
 
@@ -188,11 +212,13 @@ Refit refit(const Model& model, const Table& table, const Options& given, const 
   std::vector<Renewal> renewals;
   std::vector<Entry*> entries;
   for (const auto& [part, own] : wanted) {
-    renewals.push_back(plan_renewal(result.model, problem, part, own, validation, options, context));
+    renewals.push_back(
+        plan_renewal(result.model, problem, part, own, validation, options, context));
     for (Entry& entry : renewals.back().entries) entries.push_back(&entry);
   }
   train_entries("Training the parts", entries);
-  for (const Renewal& renewal : renewals) result.parts.push_back(settle_renewal(renewal, problem, context, result.model));
+  for (const Renewal& renewal : renewals)
+    result.parts.push_back(settle_renewal(renewal, problem, context, result.model));
   if (!options.out.empty() && runner.leads()) save_model(result.model, options.out);
   runner.finish();
   return result;

@@ -40,7 +40,8 @@ Json target_figures(const Tensor& predicted, const Problem& problem, const Rows&
   Json json = measure(predicted, y, weights);
   const auto& targets = problem.schema.targets;
   for (int k = 0; k < targets.size() && targets.size() > 1; ++k) {
-    json["targets"][targets[k].name] = measure(predicted.narrow(1, k, 1), y.narrow(1, k, 1), weights);
+    json["targets"][targets[k].name] =
+        measure(predicted.narrow(1, k, 1), y.narrow(1, k, 1), weights);
   }
   return json;
 }

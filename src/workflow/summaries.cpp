@@ -52,6 +52,8 @@ std::string settings_text(const Json& settings) {
     if (!value.is_null() && value != usual)
       words.push_back(fmt::format("{} {}", key, plain_text(value)));
   }
+  if (settings.contains("columns"))
+    words.push_back(fmt::format("{} columns", settings["columns"].size()));
   return fmt::format("{}", fmt::join(words, ", "));
 }
 
@@ -233,8 +235,9 @@ std::string export_summary(const Model& model, double interval) {
   }
   return aligned(table, "lll") +
          "A missing number is NaN, and a missing label is \"\". Labels must match exactly.\n" +
-         (model.intervals.spread && interval > 0 ? fmt::format("Its intervals have a coverage of {}.\n", interval)
-                                 : "");
+         (model.intervals.spread && interval > 0
+              ? fmt::format("Its intervals have a coverage of {}.\n", interval)
+              : "");
 }
 
 }  // namespace architope

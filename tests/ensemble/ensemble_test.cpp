@@ -1,5 +1,5 @@
-#include "ensemble/mixture.h"
 #include "ensemble/metric.h"
+#include "ensemble/mixture.h"
 #include "kernels/random.h"
 #include "nn/neighbours.h"
 #include "support/support.h"
@@ -19,12 +19,15 @@ TEST(Mixture, ErrorsThatCancelShareTheWeightAndABadMemberGetsNone) {
 TEST(Mixture, AFoldIsScoredWithWeightsFromTheOtherFolds) {
   const Dataset data{{}, at::zeros({4, 1}, at::kDouble), at::arange(4, at::kDouble).unsqueeze(1)};
   const Objective objective({Loss::Kind::mae}, data, all_rows(4));
-  const Validation validation{nullptr, &objective,
+  const Validation validation{
+      nullptr,
+      &objective,
       {std::make_shared<Fold>(Fold{{2, 3}, {0, 1}}), std::make_shared<Fold>(Fold{{0, 1}, {2, 3}})}};
   // Each member is exact on one fold and off by 1 on the other.
   const auto member = [&](double first, double second) {
     const ModulePtr module = constant({first});
-    return Validated{module, {module, module}, {data.y.slice(0, 0, 2) + first, data.y.slice(0, 2) + second}};
+    return Validated{
+        module, {module, module}, {data.y.slice(0, 0, 2) + first, data.y.slice(0, 2) + second}};
   };
   EXPECT_EQ(held_error(mix({member(0, 1), member(1, 0)}, validation), validation), 1);
 }
@@ -58,7 +61,8 @@ TEST(Neighbours, ManyEqualPointsMakeOneCell) {
 
 TEST(Metric, StretchesTheAxisAlongWhichResidualsAgree) {
   const Tensor points = uniform({3000, 3}, 2, 1), residuals = (points.select(1, 1) * 25).sin();
-  const Metric metric = learn_metric({points, residuals, at::arange(3000), all_rows(1000), residuals}, at::ones({3}));
+  const Metric metric =
+      learn_metric({points, residuals, at::arange(3000), all_rows(1000), residuals}, at::ones({3}));
   const auto scales = to_vector<double>(metric.scales);
   EXPECT_GT(scales[1], 10 * std::max(scales[0], scales[2]));
 }

@@ -44,10 +44,10 @@ Options brief_options(const std::string& partition) {
 
 Finished shell(const std::string& line) {
   const Folder folder;
-  const std::string script = fmt::format(
-      "PATH='{}':$PATH; ({}) >'{}' 2>'{}'",
-      std::filesystem::path(ARCHITOPE_COMMAND).parent_path().string(), line, folder / "out",
-      folder / "err");
+  const std::string script =
+      fmt::format("PATH='{}':$PATH; ({}) >'{}' 2>'{}'",
+                  std::filesystem::path(ARCHITOPE_COMMAND).parent_path().string(), line,
+                  folder / "out", folder / "err");
   const int status = std::system(script.c_str());  // NOLINT(bugprone-command-processor)
   return {WEXITSTATUS(status), read_file(folder / "out"), read_file(folder / "err")};
 }

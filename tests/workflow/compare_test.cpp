@@ -27,7 +27,8 @@ TEST(Compare, ThePublishedWinnersComeNearTable1) {
   options.data = real_data("as-published/housing.csv");
   if (options.data.empty()) GTEST_SKIP() << "The real data are absent.";
   std::map<std::string, double> errors;
-  for (const auto& model : compare(read_training_table(options), options)) errors[model.name] = model.test.mae / 1e5;
+  for (const auto& model : compare(read_training_table(options), options))
+    errors[model.name] = model.test.mae / 1e5;
   EXPECT_NEAR(errors["ffNN-tope"], 0.306, 0.015);
   EXPECT_NEAR(errors["ffNN"], 0.322, 0.02);
   EXPECT_NEAR(errors["ffNN-dp"], 0.413, 0.025);

@@ -18,7 +18,8 @@ TEST(Fit, DuplicateRowsDoNotFlatterItsEstimate) {
   Table table = pattern("noise", 300);
   for (Column& column : table.columns) {
     const auto once = column.values;
-    for (int copy = 0; copy < 5; ++copy) column.values.insert(column.values.end(), once.begin(), once.end());
+    for (int copy = 0; copy < 5; ++copy)
+      column.values.insert(column.values.end(), once.begin(), once.end());
   }
   EXPECT_GT(fit(table, brief_options()).card["error"]["mae"], 0.7);
 }
@@ -40,7 +41,8 @@ TEST(Fit, GroupsDoNotFlatterItsEstimate) {
 
 TEST(Fit, TestRowsChooseNothingAndThreadsChangeNothing) {
   Table table = pattern("oblique", 1200);
-  table.columns.push_back(column_of("split", 1200, [](int row) { return row % 4 == 0; }, ColumnKind::text));
+  table.columns.push_back(column_of(
+      "split", 1200, [](int row) { return row % 4 == 0; }, ColumnKind::text));
   table.columns.back().labels = {"train", "test"};
   Options options = brief_options("part");
   options.split_column = "split";
@@ -53,10 +55,33 @@ TEST(Fit, TestRowsChooseNothingAndThreadsChangeNothing) {
   EXPECT_EQ(gap(a.upper, b.upper), 0);
 }
 
+TEST(Fit, TheOrderOfColumnsAndTheUnicodeFormOfALabelChangeNothing) {
+  Table table = pattern("oblique", 300);
+  table.columns[3].labels = {"north bay", "south bay", "inland"};
+  Table other = table;
+  other.columns[3].labels.emplace_back("north\u00A0bay");
+  *std::ranges::find(cells(other, "part"), 0) = 3;
+  std::ranges::reverse(other.columns);
+  EXPECT_EQ(gap(fit(table, brief_options()).predict(table).values,
+                fit(other, brief_options()).predict(table).values),
+            0);
+}
+
+TEST(Fit, LabelsThatAreNearlyTheSameAndSerialDatesAreNamed) {
+  Table table = pattern("oblique", 100);
+  table.columns[3].labels = {"Winter", "winter.", "Summer"};
+  table.columns.push_back(column_of("SaleDate", 100, [](int row) { return 45'000 + row % 30; }));
+  Notes notes;
+  fit(table, brief_options(), notes.context());
+  EXPECT_THAT(notes.text,
+              testing::AllOf(HasSubstr(R"("Winter" and "winter.")"), HasSubstr("count of days")));
+}
+
 TEST(Fit, ATruePartitionGainsAndAFalseOneDoesNoHarm) {
   Table table = generate({.rows = 4000});
   const auto error = [&](const std::string& partition) {
-    const Model model = fit(rows_of(table, [](int row) { return row < 2000; }), brief_options(partition));
+    const Model model =
+        fit(rows_of(table, [](int row) { return row < 2000; }), brief_options(partition));
     return mae_of(model, rows_of(table, [](int row) { return row >= 2000; }));
   };
   EXPECT_LT(error("part"), 0.95 * error("none"));
@@ -64,21 +89,32 @@ TEST(Fit, ATruePartitionGainsAndAFalseOneDoesNoHarm) {
   EXPECT_LT(error("x@0.2,0.4,0.6,0.8"), 1.01 * error("none"));
 }
 
+TEST(Fit, ColumnsThatSayNothingAreSiftedOutOfAWideTable) {
+  Options options = brief_options();
+  options.trials = 0;
+  const Model model = fit(generate({.kind = "smooth", .rows = 1500, .columns = 60}), options);
+  EXPECT_LT(model.card["members"][0]["settings"].value("columns", Json(all_rows(60))).size(), 15);
+  EXPECT_GT(model.card["error"]["r2"], 0.95);
+}
+
 TEST(Fit, EachLossAimsAtItsOwnCentre) {
   const Table table = line_table(3000, [](double, double noise) { return std::exp(noise); });
-  for (const auto& [loss, centre] : {std::pair("mae", 1.0), {"mse", std::exp(0.5)}, {"quantile:0.9", std::exp(1.2816)}}) {
+  for (const auto& [loss, centre] :
+       {std::pair("mae", 1.0), {"mse", std::exp(0.5)}, {"quantile:0.9", std::exp(1.2816)}}) {
     Options options = brief_options();
     options.loss = loss;
     const Model model = fit(table, options);
     EXPECT_NEAR(model.predict(table).values.mean().item<double>(), centre, 0.1 * centre) << loss;
-    const bool advised = model_summary(inspect(model), false).find("--loss mse") != std::string::npos;
+    const bool advised =
+        model_summary(inspect(model), false).find("--loss mse") != std::string::npos;
     EXPECT_EQ(advised, loss == std::string("mae")) << loss;
   }
 }
 
 TEST(Fit, WeightsDecideBetweenRowsThatDisagree) {
   Table table = line_table(900, [](double x, double noise) { return x + (noise > 0.5 ? 5 : 0); });
-  table.columns.push_back(column_of("w", 900, [&](int row) { return cells(table, "y")[row] > 2 ? 30 : 1; }));
+  table.columns.push_back(
+      column_of("w", 900, [&](int row) { return cells(table, "y")[row] > 2 ? 30 : 1; }));
   Options options = brief_options();
   options.weight = "w";
   EXPECT_NEAR(fit(table, options).predict(table).values.mean().item<double>(), 5.5, 0.2);
@@ -86,7 +122,8 @@ TEST(Fit, WeightsDecideBetweenRowsThatDisagree) {
 
 TEST(Fit, SeveralTargetsKeepTheirOwnUnits) {
   Table table = line_table(800, slope);
-  table.columns.push_back(column_of("z", 800, [&](int row) { return -1e6 * std::sin(6 * cells(table, "x")[row]); }));
+  table.columns.push_back(
+      column_of("z", 800, [&](int row) { return -1e6 * std::sin(6 * cells(table, "x")[row]); }));
   Options options = brief_options();
   options.target = {"y", "z"};
   const Json figures = evaluate(fit(table, options), table, {.interval = 0.9});
@@ -101,32 +138,40 @@ TEST(Fit, ConstantHugeAndTinyTargetsAndTwentyRowsWork) {
   EXPECT_LT(gap(flat.lower, at::full({700, 1}, 7.0)), 1e-9);
   for (const auto& [offset, unit] : {std::pair(1e12, 1.0), {0.0, 1e12}, {0.0, 1e-9}}) {
     for (const int rows : {20, 700}) {
-      const Table table = line_table(rows, [&](double x, double noise) { return offset + unit * slope(x, noise); });
-      EXPECT_LT(mae_of(fit(table, brief_options("auto")), table), 0.3 * unit) << offset << " " << unit << " " << rows;
+      const Table table =
+          line_table(rows, [&](double x, double noise) { return offset + unit * slope(x, noise); });
+      EXPECT_LT(mae_of(fit(table, brief_options("auto")), table), 0.3 * unit)
+          << offset << " " << unit << " " << rows;
     }
   }
 }
 
 TEST(Fit, WildInputsGiveSanePredictionsAndOneCountedWarning) {
-  const Table table = line_table(600, [](double x, double noise) { return std::abs(slope(x, noise)); });
+  const Table table =
+      line_table(600, [](double x, double noise) { return std::abs(slope(x, noise)); });
   const Model model = fit(table, brief_options());
   const Table wild{.columns = {{{"x"}, {-1e300, -5, NAN, 1e300}}}};
   Novelties novelties;
   const Prediction prediction = model.predict(encode(model.schema, wild, &novelties), 0.9);
-  EXPECT_TRUE((prediction.lower.ge(0) & prediction.values.ge(0) & prediction.upper.lt(10)).all().item<bool>());
+  EXPECT_TRUE((prediction.lower.ge(0) & prediction.values.ge(0) & prediction.upper.lt(10))
+                  .all()
+                  .item<bool>());
   EXPECT_THAT(novelties.message(), testing::AllOf(HasSubstr("3 beyond"), HasSubstr("1 missing")));
 }
 
 TEST(Fit, WarnsOfColumnsThatReproduceTheTarget) {
   const auto notes_on = [](const std::function<double(double, double)>& law) {
     Table table = pattern("smooth", 300);
-    for (int row = 0; row < 300; ++row) cells(table, "y")[row] = law(cells(table, "x1")[row], cells(table, "x3")[row]);
+    for (int row = 0; row < 300; ++row)
+      cells(table, "y")[row] = law(cells(table, "x1")[row], cells(table, "x3")[row]);
     Notes notes;
     fit(table, brief_options(), notes.context());
     return notes.text;
   };
-  EXPECT_THAT(notes_on([](double a, double b) { return a + 2 * b; }), HasSubstr(R"(sum of "x1" and "x3")"));
-  EXPECT_THAT(notes_on([](double a, double) { return std::exp(3 * a); }), HasSubstr(R"(--drop "x1")"));
+  EXPECT_THAT(notes_on([](double a, double b) { return a + 2 * b; }),
+              HasSubstr(R"(sum of "x1" and "x3")"));
+  EXPECT_THAT(notes_on([](double a, double) { return std::exp(3 * a); }),
+              HasSubstr(R"(--drop "x1")"));
   EXPECT_EQ(notes_on([](double a, double b) { return a * b + a; }), "");
 }
 
@@ -134,14 +179,17 @@ TEST(Fit, WarnsOfColumnsThatReproduceTheTarget) {
 Table wandering_table() {
   Random random(3);
   double level = 0;
-  return {.columns = {column_of("when", 2400, [](int row) { return 1.6e9 + 3600.0 * row; }, ColumnKind::date),
-                      column_of("y", 2400, [&](int) { return level = 0.97 * level + random.normal(); })}};
+  return {.columns = {
+              column_of(
+                  "when", 2400, [](int row) { return 1.6e9 + 3600.0 * row; }, ColumnKind::date),
+              column_of("y", 2400, [&](int) { return level = 0.97 * level + random.normal(); })}};
 }
 
 TEST(Fit, WithADateItAlsoReportsTheLatestPeriodAndWidensIntervalsBeyondIt) {
   const Model model = fit(wandering_table(), brief_options());
   EXPECT_GT(model.card["latest"]["mae"], 2 * model.card["error"]["mae"].get<double>());
-  const Prediction prediction = model.predict(Table{.columns = {{{"when", ColumnKind::date}, {1.601e9, 1.9e9}}}}, 0.9);
+  const Prediction prediction =
+      model.predict(Table{.columns = {{{"when", ColumnKind::date}, {1.601e9, 1.9e9}}}}, 0.9);
   const Tensor width = prediction.upper - prediction.lower;
   EXPECT_GT(width[1].item<double>(), 1.5 * width[0].item<double>());
   EXPECT_LT(prediction.values[1].abs().item<double>(), 12);
@@ -170,7 +218,8 @@ TEST(Fit, PastItsTimeLimitItStillGivesAWholeModel) {
   Options options = brief_options("part");
   options.time_limit = 1e-3;
   const Table table = pattern("oblique", 2000);
-  const Model model = fit(table, options, {.started = std::chrono::steady_clock::now() - std::chrono::seconds(1)});
+  const Model model =
+      fit(table, options, {.started = std::chrono::steady_clock::now() - std::chrono::seconds(1)});
   EXPECT_THAT(model.card["remarks"].dump(), HasSubstr("time limit"));
   EXPECT_GT(evaluate(model, table, {.interval = 0.9})["r2"], 0.9);
 }
@@ -181,9 +230,12 @@ TEST(Fit, ImportanceAndEffectsFallOnTheColumnThatMatters) {
   const Model model = fit(table, brief_options());
   const Json importance = inspect(model)["parts"][0]["importance"];
   EXPECT_GT(importance["x2"], 20 * importance["x1"].get<double>());
-  const Tensor x = encode(model.schema, table).slice(0, 0, 50), effects = model.explain(x).select(2, 0);
+  const Tensor x = encode(model.schema, table).slice(0, 0, 50),
+               effects = model.explain(x).select(2, 0);
   EXPECT_LT(gap(effects.select(1, 1), 4 * (x.select(1, 1) - model.typical[0][1])), 0.3);
-  EXPECT_LT(gap(effects.sum(1, true), model.predict(x).values - model.predict(model.typical).values), 1e-9);
+  EXPECT_LT(
+      gap(effects.sum(1, true), model.predict(x).values - model.predict(model.typical).values),
+      1e-9);
 }
 
 TEST(Intervals, CoverEachPartAndWidenWithTheNoise) {
@@ -193,13 +245,15 @@ TEST(Intervals, CoverEachPartAndWidenWithTheNoise) {
   ASSERT_EQ(figures["parts"].size(), 2);
   for (const Json& part : figures["parts"]) EXPECT_NEAR(part["coverage"].get<double>(), 0.9, 0.025);
   const Prediction ends = model.predict(to_tensor<double>({0.05, 0.45}).unsqueeze(1), 0.9);
-  EXPECT_GT((ends.upper - ends.lower)[1].item<double>(), 2 * (ends.upper - ends.lower)[0].item<double>());
+  EXPECT_GT((ends.upper - ends.lower)[1].item<double>(),
+            2 * (ends.upper - ends.lower)[0].item<double>());
 }
 
 TEST(Intervals, MoreCoverageThanTheRowsSupportIsRefused) {
   const Table table = line_table(20, slope);
   const Model model = fit(table, brief_options());
-  EXPECT_THAT(refusal<DataError>([&] { (void)model.predict(table, 0.99); }), HasSubstr("up to 0.95"));
+  EXPECT_THAT(refusal<DataError>([&] { (void)model.predict(table, 0.99); }),
+              HasSubstr("up to 0.95"));
 }
 
 }  // namespace

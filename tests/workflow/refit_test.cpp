@@ -9,12 +9,16 @@ class Refitting : public testing::Test {
   static const Model& model() {
     static const Model fitted = [] {
       Table table = all();
-      return fit(rows_of(table, [&](int row) { return row < 1500 && cells(table, "part")[row] != 2; }), brief_options("part"));
+      return fit(
+          rows_of(table, [&](int row) { return row < 1500 && cells(table, "part")[row] != 2; }),
+          brief_options("part"));
     }();
     return fitted;
   }
   static Table all() { return pattern("boxes", 3000); }
-  static Table later() { return rows_of(all(), [](int row) { return row >= 1500; }); }
+  static Table later() {
+    return rows_of(all(), [](int row) { return row >= 1500; });
+  }
 
   Refit run(const Table& table, const std::string& part) {
     return refit(model(), table, {.part = {part}, .threads = 1}, notes.context());
@@ -78,7 +82,8 @@ TEST_F(Refitting, FitLikeKeepsTheSettingsAndThePartition) {
   for (double& y : cells(table, "y")) y = -y;
   const Model twin = fit(table, {.like = folder / "model", .threads = 1});
   EXPECT_EQ(twin.part_names(), model().part_names());
-  EXPECT_EQ(twin.card["members"][0]["settings"]["bins"], model().card["members"][0]["settings"]["bins"]);
+  EXPECT_EQ(twin.card["members"][0]["settings"]["bins"],
+            model().card["members"][0]["settings"]["bins"]);
   EXPECT_LT(mae_of(twin, table), 0.06);
 }
 

@@ -32,10 +32,13 @@ inline Table rows_of(Table table, const std::function<bool(int)>& keep) {
 inline Table line_table(int rows, const std::function<double(double, double)>& law, int seed = 1) {
   Random random(seed);
   const Column x = column_of("x", rows, [&](int) { return random.uniform(); });
-  return {.columns = {x, column_of("y", rows, [&](int row) { return law(x.values[row], random.normal()); })}};
+  return {.columns = {x, column_of("y", rows,
+                                   [&](int row) { return law(x.values[row], random.normal()); })}};
 }
 
-inline double mae_of(const Model& model, const Table& table) { return evaluate(model, table)["mae"]; }
+inline double mae_of(const Model& model, const Table& table) {
+  return evaluate(model, table)["mae"];
+}
 
 /// Collects the notes of a run.
 struct Notes {

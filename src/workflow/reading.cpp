@@ -1,0 +1,69 @@
+#include "workflow/reading.h"
+
+#include "workflow/option_table.h"
+
+namespace architope {
+
+std::vector<std::string> bookkeeping_columns(const Options& options) {
+  std::vector<std::string> names = {options.split_column, options.weight, options.group};
+  std::erase(names, "");
+  return names;
+}
+
+ReadOptions reading(const Options& options, const Context& context) {
+  ReadOptions read{options.encoding,
+                   options.date_format,
+                   options.decimal,
+                   options.missing,
+                   options.genuine,
+                   options.categorical,
+                   options.numeric,
+                   options.drop,
+                   options.keep,
+                   options.target,
+                   bookkeeping_columns(options)};
+  if (!options.time.empty()) read.required.push_back(options.time);
+  read.warn = context.note;
+  return read;
+}
+
+Table read_training_table(const Options& options, const Context& context) {
+  if (options.data.empty())
+    throw UsageError("Name the table to read, as in: architope fit sales.csv");
+  if (!options.like.empty()) return read_scored_table(load_model(options.like), options, context);
+  if (options.target.empty()) throw UsageError("Name the column to predict with --target.");
+  return read_table(options.data, reading(options, context));
+}
+
+Table read_scored_table(const Model& model, const Options& options, const Context& context) {
+  const bool retraining = !options.part.empty() || !options.like.empty();
+  ReadOptions read = reading(retraining ? inherited_options(model, options) : options, context);
+  read.targets.clear();
+  for (const auto& target : model.schema.targets) read.targets.push_back(target.name);
+  return read_table(options.data, model.read_options(std::move(read)));
+}
+
+Json inheritable_options(const Options& options) {
+  const Json all = resolved_options(options, "fit");
+  Json kept = Json::object();
+  for (const char* key : {"loss", "weight", "group", "time", "effort", "folds", "zero",
+                          "allow-negative", "no-neighbours", "genuine"}) {
+    if (all.contains(key)) kept[key] = all[key];
+  }
+  return kept;
+}
+
+Options inherited_options(const Model& model, Options options) {
+  if (model.card.value("made_by", "") != "fit") {
+    throw UsageError("Only a model that `fit` made holds the settings to retrain with.");
+  }
+  const Json defaults = inheritable_options({}), given = inheritable_options(options);
+  Json stored = model.card.at("options");
+  for (const auto& [key, value] : given.items()) {
+    if (value != defaults.value(key, Json())) stored.erase(key);
+  }
+  apply_options(stored, options);
+  return options;
+}
+
+}  // namespace architope
