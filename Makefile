@@ -33,7 +33,7 @@ all: build/build.ninja
 demo: all
 	@mkdir -p out/demo
 	build/architope generate --rows 6000 --out out/demo/pattern.csv
-	build/architope compare out/demo/pattern.csv --target y --partition part --out out/demo
+	build/architope compare out/demo/pattern.csv --target y --drop part --out out/demo
 
 paper: all $(HOUSING_DOWNLOAD)
 	build/architope compare $(HOUSING) --config configs/california.json \
