@@ -146,40 +146,19 @@ const std::map<std::string, Translation> kTranslations = {
      [](const Call& c) {
        return c.g.op("Sin", {c.g.op("Add", {c[0], c.number(std::numbers::pi / 2)})});
      }},
-    {"silu",
-     [](const Call& c) {
-       return c.g.op("Mul", {c[0], c.g.op("Sigmoid", {c[0]})});
-     }},
-    {"addmm",
-     [](const Call& c) {
-       return c.g.op("Gemm", {c[1], c[2], c[0]});
-     }},
+    {"silu", [](const Call& c) { return c.g.op("Mul", {c[0], c.g.op("Sigmoid", {c[0]})}); }},
+    {"addmm", [](const Call& c) { return c.g.op("Gemm", {c[1], c[2], c[0]}); }},
     {"isnan", [](const Call& c) { return c.g.op("IsNaN", {c.own(0)}); }},
-    {"where",
-     [](const Call& c) {
-       return c.g.op("Where", {c.own(0), c[1], c[2]});
-     }},
-    {"embedding",
-     [](const Call& c) {
-       return c.g.op("Gather", {c[0], c.own(1)});
-     }},
-    {"flatten",
-     [](const Call& c) {
-       return c.g.op("Flatten", {c[0]}, {{"axis", c.integer(1)}});
-     }},
+    {"where", [](const Call& c) { return c.g.op("Where", {c.own(0), c[1], c[2]}); }},
+    {"embedding", [](const Call& c) { return c.g.op("Gather", {c[0], c.own(1)}); }},
+    {"flatten", [](const Call& c) { return c.g.op("Flatten", {c[0]}, {{"axis", c.integer(1)}}); }},
     {"unsqueeze",
-     [](const Call& c) {
-       return c.g.op("Unsqueeze", {c[0], c.g.ints({c.integer(1)})});
-     }},
+     [](const Call& c) { return c.g.op("Unsqueeze", {c[0], c.g.ints({c.integer(1)})}); }},
     {"nonzero", [](const Call& c) { return c.g.op("Transpose", {c.g.op("NonZero", {c.own(0)})}); }},
     {"zeros_like",
-     [](const Call& c) {
-       return c.g.op("Expand", {c.number(0), c.g.op("Shape", {c.own(0)})});
-     }},
+     [](const Call& c) { return c.g.op("Expand", {c.number(0), c.g.op("Shape", {c.own(0)})}); }},
     {"index_select",
-     [](const Call& c) {
-       return c.g.op("Gather", {c[0], c.own(2)}, {{"axis", c.integer(1)}});
-     }},
+     [](const Call& c) { return c.g.op("Gather", {c[0], c.own(2)}, {{"axis", c.integer(1)}}); }},
     {"gather",
      [](const Call& c) {
        return c.g.op("GatherElements", {c[0], c.own(2)}, {{"axis", c.integer(1)}});

@@ -6,8 +6,7 @@ std::string quote(std::string_view text) {
   auto size = std::min<std::size_t>(text.size(), 60);
   while (size < text.size() && (text[size] & 0xC0) == 0x80) ++size;  // Ends on a whole character.
   std::string shown(text.substr(0, size));
-  std::ranges::replace_if(
-      shown, [](unsigned char c) { return c < ' '; }, ' ');
+  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' '; }, ' ');
   return '"' + shown + (size < text.size() ? "...\"" : "\"");
 }
 

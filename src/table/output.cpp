@@ -48,7 +48,7 @@ Output::Output(const std::filesystem::path& path)
   if (!error) target_ = std::filesystem::weakly_canonical(target_, error);
   errno = error.value();
   require(!error);
-  struct stat old {};
+  struct stat old{};
   const bool replaces = ::stat(target_.c_str(), &old) == 0;
   if (replaces && S_ISDIR(old.st_mode)) {
     throw DataError(fmt::format("Cannot write {}: it is a folder. Name a file.", name_));

@@ -147,10 +147,11 @@ Model fit_model(const Problem& problem, const Options& options, const Context& c
       like == nullptr && problem.partition.kind == PartitionSpec::Kind::automatic;
   Rows rows = problem.train;
   std::ranges::sort(rows);
-  Fitted fitted{.routing = route_rows(
-                    like != nullptr ? like->network->partition()
-                                    : fit_partition(problem.partition, data, rows, options.seed),
-                    data)};
+  Fitted fitted;
+  fitted.routing =
+      route_rows(like != nullptr ? like->network->partition()
+                                 : fit_partition(problem.partition, data, rows, options.seed),
+                 data);
   for (const std::string& name : options.zero) part_index(fitted.routing.partition->names(), name);
   fitted.model.card["partition"] =
       like != nullptr ? like->card.value("partition", Json()) : options.partition;

@@ -41,8 +41,8 @@ TEST(Fit, GroupsDoNotFlatterItsEstimate) {
 
 TEST(Fit, TestRowsChooseNothingAndThreadsChangeNothing) {
   Table table = pattern("oblique", 1200);
-  table.columns.push_back(column_of(
-      "split", 1200, [](int row) { return row % 4 == 0; }, ColumnKind::text));
+  table.columns.push_back(
+      column_of("split", 1200, [](int row) { return row % 4 == 0; }, ColumnKind::text));
   table.columns.back().labels = {"train", "test"};
   Options options = brief_options("part");
   options.split_column = "split";
