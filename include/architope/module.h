@@ -76,7 +76,8 @@ ModulePtr make_module(const std::string& kind, State state);
 template <class Holder>
 ModulePtr wrap(Holder holder) {
   struct Wrapped : Module {
-    explicit Wrapped(Holder held) : Module("wrapped"), inner(register_module("inner", held)) {}
+    explicit Wrapped(Holder held)
+        : Module("wrapped"), inner(register_module("inner", std::move(held))) {}
     Tensor forward(const Tensor& x) override { return inner->forward(x); }
     [[nodiscard]] ModulePtr rebuilt(State /*state*/) const override {
       using Inner = Holder::ContainedType;

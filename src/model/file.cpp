@@ -23,6 +23,8 @@ void save_model(const Model& model, const std::filesystem::path& path) {
 Model unpack_model(std::string_view bytes) {
   Archive archive = unpack(bytes);
   try {
+    // Read first: GCC destroys a nested aggregate twice if a later member in its braces throws.
+    Json card = archive.manifest.at("card");
     Model model{archive.manifest.at("schema"),
                 archive.modules.at("calendar"),
                 std::dynamic_pointer_cast<ArchitopeModule>(archive.modules.at("network")),
@@ -30,7 +32,7 @@ Model unpack_model(std::string_view bytes) {
                 {archive.modules["spread"], {}, archive.tensors["scores"]},
                 archive.tensors["typical"],
                 archive.tensors["fingerprints"],
-                archive.manifest.at("card")};
+                std::move(card)};
     if (!model.network) throw std::runtime_error("its network is no architope");
     for (std::size_t i = 0; model.intervals.spread && i < model.part_names().size(); ++i) {
       model.intervals.scores.push_back(archive.tensors[fmt::format("scores{}", i)]);

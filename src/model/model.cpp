@@ -48,7 +48,7 @@ Prediction split_prediction(const Tensor& columns, std::int64_t targets) {
 std::vector<std::string> Model::part_names() const {
   std::vector<std::string> names = network->partition()->names();
   std::string rest = names.empty() ? "all" : "other";
-  while (std::ranges::count(names, rest) > 0) rest = "(" + rest + ")";
+  while (std::ranges::count(names, rest) > 0) rest.insert(0, "(").append(")");
   names.push_back(rest);
   return names;
 }

@@ -105,7 +105,7 @@ Archive read_contents(const Json& header, std::string_view data) {
 
 }  // namespace
 
-const Json& whole_numbers(const Json& value) {
+Json whole_numbers(const Json& value) {
   for (const Json& item : value) {
     TORCH_CHECK(item.is_number_integer() && item >= 0, "expected a whole number, got ",
                 item.dump());

@@ -24,7 +24,7 @@ Archive unpack(std::string_view bytes);
 
 /// `value`, which must be a whole number of 0 or more, or hold only such. Json would cast any other
 /// number to an integer unchecked.
-const Json& whole_numbers(const Json& value);
+Json whole_numbers(const Json& value);
 
 /// Puts `header` and `data` together under a fresh checksum.
 std::string seal(Json header, std::string_view data);

@@ -1,5 +1,5 @@
 #include "architope/nn.h"
-#include "nn/tensors.h"
+#include "nn/fused.h"
 
 namespace architope {
 namespace {
@@ -18,7 +18,20 @@ struct Concatenation : Module {
   Tensor forward(const Tensor& x) override {
     std::vector<Tensor> pieces;
     for (const auto& member : members()) pieces.push_back(member->forward(x));
-    return at::cat(pieces, 1);
+    std::int64_t width = 0;
+    for (const Tensor& piece : pieces) {
+      if (!may_loop<float>(piece, 0) || piece.size(0) != x.size(0)) return at::cat(pieces, 1);
+      width += piece.size(1);
+    }
+    Tensor joined = new_rows<float>(x.size(0), width);
+    float* corner = joined.data_ptr<float>();
+    for (const Tensor& piece : pieces) {
+      const float* from = piece.const_data_ptr<float>();
+      const std::int64_t rows = piece.size(0), own = piece.size(1);
+      for (std::int64_t r = 0; r < rows; ++r) std::copy_n(from + r * own, own, corner + r * width);
+      corner += rows > 0 ? own : 0;
+    }
+    return joined;
   }
 };
 
@@ -31,7 +44,14 @@ struct Blend : Module {
   Tensor forward(const Tensor& x) override {
     Tensor sum = members()[0]->forward(x) * weights[0];
     for (std::size_t i = 1; i < weights.size(); ++i) {
-      sum = sum.add(members()[i]->forward(x), weights[i]);
+      const Tensor term = members()[i]->forward(x);
+      if (!may_loop<double>(term, 0) || !may_loop<double>(sum, 0) || term.sizes() != sum.sizes()) {
+        sum = sum.add(term, weights[i]);
+        continue;
+      }
+      const double* values = term.const_data_ptr<double>();
+      for (double& total : std::span(sum.data_ptr<double>(), sum.numel()))
+        total += weights[i] * *values++;
     }
     return sum;
   }

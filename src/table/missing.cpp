@@ -24,7 +24,7 @@ std::optional<double> parse_code(std::string_view text) {
 }
 
 bool all_nines(double value) {
-  for (double nines = 99; nines < 1e15; nines = nines * 10 + 9) {
+  for (std::int64_t nines = 99; nines < 1'000'000'000'000'000; nines = nines * 10 + 9) {
     if (std::trunc(std::abs(value)) == nines) return true;
   }
   return false;

@@ -47,8 +47,8 @@ bool take_whole_part(std::string_view& text, char mark, std::string& plain) {
 std::optional<double> parse_plain(std::string_view cell) {
   if (consume(cell, "+") && cell.starts_with('-')) return std::nullopt;
   double value = 0;
+  const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
   const auto* last = cell.data() + cell.size();
-  const auto [end, error] = std::from_chars(cell.data(), last, value);
   if (end != last || error == std::errc::invalid_argument || std::isnan(value)) return std::nullopt;
   if (error == std::errc::result_out_of_range) {
     const bool tiny = cell.find('-', 1) != cell.npos;

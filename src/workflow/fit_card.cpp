@@ -27,6 +27,7 @@ std::string estimate_method(const Validation& validation, const Options& options
 /// float64 [part names, inputs], from the first fold's networks; NaN for a part with too few rows.
 Tensor importance_by_part(const Fitted& fitted, const Problem& problem, int cells, int threads) {
   std::vector<ModulePtr> parts;
+  parts.reserve(fitted.specialists.size());
   for (const Specialist& part : fitted.specialists)
     parts.push_back(part.own ? part.own->by_fold[0] : nullptr);
   Model probe = fitted.model;
@@ -120,6 +121,7 @@ void write_card(Fitted& fitted, const Problem& problem, const Options& options) 
   }
   if (fitted.correction.model) {
     std::vector<std::string> names;
+    names.reserve(fitted.correction.columns.size());
     for (const int j : fitted.correction.columns) names.push_back(inputs[j].name);
     fitted.remarks.push_back(
         fmt::format("The errors at training rows that are near in {} correct each prediction, for "

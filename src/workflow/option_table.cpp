@@ -131,7 +131,8 @@ Json resolved_options(const Options& options, const std::string& command) {
   for (const OptionInfo& option : kOptions) {
     if (!takes(option, command) && !option.commands.empty()) continue;
     const Json value = std::visit([&](auto field) { return Json(options.*field); }, option.field);
-    if (!value.empty() && value != "") object[option.name] = value;
+    if (!(value.is_string() ? value.get_ref<const std::string&>().empty() : value.empty()))
+      object[option.name] = value;
   }
   return object;
 }

@@ -26,6 +26,9 @@ TEST(FeatureLoops, EqualTheirDefinitionsAtRaggedSizes) {
       scaler({{1, 1, 2, 0.5, -2, 3}, {2, 0, 1, 0, -1, 9, true, 2}}, {.soft_clip = 3}), x, 1e-6);
   expect_twins_agree(missing_flags({1, 0}), x, 0);
   expect_twins_agree(indicators({1, 1, 2}, {0, 2, -1}, 0.5), x, 0);
+  expect_twins_agree(concatenate({missing_flags({1, 0}), indicators({2}, {1}, 1)}), x, 0);
+  expect_twins_agree(
+      blend({constant({1, 2}), scaler({{0}, {2}}, {.keep_double = true})}, {{0.3, 0.7}}), x, 1e-15);
   for (const int size : {1, 15, 16, 17, 33}) {
     std::vector<int> columns = all_rows(size);
     std::ranges::reverse(columns);

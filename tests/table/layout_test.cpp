@@ -91,7 +91,7 @@ TEST_F(Layout, AbsentColumnSuggestsTheNearest) {
 
 TEST_F(Layout, DamagedTextIsReadOrRefusedButNeverCrashes) {
   constexpr std::string_view kBytes = ",;\t\"\n\r 0.-e:/%a\xC2";
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): it has to repeat.
   for (int trial = 0; trial < 300; ++trial) {
     std::string text = "x,when,y\n1.5,2024-01-31 10:00,a\n\"1,234\",2024-02-01,\"b\"\n-3,,c\n";
     for (int edit = 0; edit < 4; ++edit) {

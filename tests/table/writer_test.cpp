@@ -8,7 +8,7 @@ namespace architope::table_test {
 using Writer = Scratch;
 
 TEST_F(Writer, RandomTablesComeBackExactly) {
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): it has to repeat.
   std::vector<Column> columns = {
       {{"x"}},
       {{"day", ColumnKind::date}},
