@@ -8,12 +8,19 @@ namespace {
 
 /// More networks always gain a little. A partition must gain this share more, to be worth telling.
 constexpr double kLeastPartitionGain = 0.02;
+/// As a median error, in standard deviations of the target.
+constexpr double kMostNoise = 0.25;
 constexpr std::size_t kFewestDividedRows = 4 * kFewestPartRows, kMostBorderColumns = 8;
 
 std::optional<Discovery> learned_parts(const Global& global,
                                        const std::vector<Influence>& influences, Effort effort) {
   const Validation& validation = global.validation;
   const Dataset& data = validation.data();
+  // Where noise is this large, a jump that stands above it is no trouble to f_0.
+  const Tensor y = take_rows(data.y, validation.folds[0]->held);
+  const Tensor errors = (global.mixture.held[0] - y).abs() / y.std(0).clamp_min(1e-300);
+  if (errors.mean(1).median().item<double>() > kMostNoise) return {};
+
   const Rows rows =
       sample_rows(validation.folds[0]->train, effort == Effort::quick ? 5000 : 12'000, 0);
   std::vector<int> columns;
