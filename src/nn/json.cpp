@@ -24,7 +24,7 @@ Fields::Fields(const Json& object, std::string path) : object_(&object), path_(s
 
 const Json& Fields::operator[](const std::string& key) {
   static const Json absent;
-  known_.push_back(key);
+  if (std::ranges::find(known_, key) == known_.end()) known_.push_back(key);
   return object_->contains(key) ? (*object_)[key] : absent;
 }
 

@@ -178,6 +178,7 @@ std::vector<SearchResult> grid_search(Runner& runner, const Objective& objective
   for (std::size_t s = 0; s < searches.size(); ++s) {
     for (const Candidate& candidate : searches[s].candidates)
       results[s].trials.push_back({candidate, "unopposed"});
+    if (const auto leader = searches[s].follows) results[s].trials = results.at(*leader).trials;
     for (const Run& run : runs[s]) {
       for (const auto& [i, epochs] : run.trials) {
         results[s].trials[i] = trial_of(run, searches[s].candidates[i]);

@@ -10,6 +10,8 @@ struct Search {
   std::vector<Candidate> candidates;
   Rows rows;
   Folds folds;
+  /// In place of candidates: the index of an earlier search, whose winner this one takes.
+  std::optional<std::size_t> follows;
 };
 
 struct Trial {

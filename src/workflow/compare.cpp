@@ -21,14 +21,17 @@ double seconds_so_far(const Runner& runner) {
   return seconds;
 }
 
-/// f_0 takes the settings that won in the largest part, with no search of its own.
-Search fallback_search(const Entrant& entrant, const Problem& problem) {
+/// f_0 takes the settings that won in the largest part, with no search of its own. `first` is
+/// the index of the entrant's first search.
+Search fallback_search(const Entrant& entrant, const Problem& problem, std::size_t first) {
   const Plan& plan = entrant.plan;
   const auto largest =
       std::ranges::max_element(plan.searches, {}, [](auto& s) { return s.rows.size(); });
   return {entrant.result.name + " f_0",
-          {winner_of(entrant.searches[largest - plan.searches.begin()])},
-          plan.outside.size() >= kFewestRowsOfFallback ? plan.outside : problem.train};
+          {},
+          plan.outside.size() >= kFewestRowsOfFallback ? plan.outside : problem.train,
+          {},
+          first + (largest - plan.searches.begin())};
 }
 
 void build_model(Entrant& entrant, const SearchResult* fallback, const Problem& problem,
@@ -87,26 +90,22 @@ std::vector<Entrant> run_once(const std::vector<Contender>& contenders, const Pr
       found = result.model.network->partition();
   }
 
+  const auto needs_fallback = [](const Entrant& entrant) { return entrant.plan.parts[0] >= 0; };
   std::vector<Search> searches;
   for (std::size_t c = 0; c < contenders.size(); ++c) {
     Plan& plan = entrants[c].plan;
     if (found && contenders[c].partitioned)
       plan = plan_searches(contenders[c], problem, found, options);
+    const std::size_t first = searches.size();
     searches.insert(searches.end(), plan.searches.begin(), plan.searches.end());
+    if (plan.partition && needs_fallback(entrants[c]))
+      searches.push_back(fallback_search(entrants[c], problem, first));
   }
   auto results = grid_search(runner, objective, searches, options.search == "racing", options.seed);
-  const auto needs_fallback = [](const Entrant& entrant) { return entrant.plan.parts[0] >= 0; };
-  searches.clear();
   auto next = results.begin();
   for (Entrant& entrant : entrants) {
     while (entrant.searches.size() < entrant.plan.searches.size())
       entrant.searches.push_back(std::move(*next++));
-    if (entrant.plan.partition && needs_fallback(entrant))
-      searches.push_back(fallback_search(entrant, problem));
-  }
-  results = grid_search(runner, objective, searches, false, options.seed);
-  next = results.begin();
-  for (Entrant& entrant : entrants) {
     if (entrant.plan.partition)
       build_model(entrant, needs_fallback(entrant) ? &*next++ : nullptr, problem, options);
     score(entrant, problem, options.threads);

@@ -114,8 +114,15 @@ Plan plan_searches(const Contender& contender, const Problem& problem,
   const auto& names = plan.partition->names();
   std::vector<Rows> rows = rows_by_part(*plan.partition, problem.data.x, problem.train);
   std::vector<Json> spaces(rows.size(), contender.space);
-  for (const auto& [part, space] : contender.parts.items())
-    spaces[part_index(names, part)].update(space);
+  for (const auto& [part, space] : contender.parts.items()) {
+    Json& own = spaces[part_index(names, part)];
+    // A part of another family has no use for the settings of the model's.
+    const Json family = own.value("family", Json("dense"));
+    if (family.is_string() && space.value("family", family) != family) {
+      for (const auto& [key, values] : find_family(family).space.items()) own.erase(key);
+    }
+    own.update(space);
+  }
   for (const auto& part : options.zero) {
     if (contender.partitioned) rows[part_index(names, part)].clear();
   }

@@ -22,6 +22,16 @@ TEST(Compare, OnAUsersTableItHasFourRowsAndThePartsBeatOneNetwork) {
   }
 }
 
+TEST(Compare, APartMayHaveAFamilyOfItsOwn) {
+  Options options = brief_options("part");
+  options.space = {{"epochs", 2}, {"height", 5}};
+  options.models =
+      Json::parse(R"([{"name": "m", "partitioned": true, "parts": {"p2": {"family": "conv"}}}])");
+  const Json chosen = compare(pattern("boxes", 300), options)[0].chosen;
+  EXPECT_EQ(chosen["p1"]["height"], 5);
+  EXPECT_EQ(chosen["p2"]["family"], "conv");
+}
+
 TEST(Compare, ThePublishedWinnersComeNearTable1) {
   Options options = read_options(ARCHITOPE_SOURCE "/configs/california-winners.json");
   options.data = real_data("as-published/housing.csv");
