@@ -104,6 +104,9 @@ std::optional<Invocation> parse_invocation(const Command& command, int argc, cha
     const auto option = std::ranges::find(option_table(), flag.key(), &OptionInfo::name);
     if (option != option_table().end()) add_flag(*option, flag.value(), flags);
   }
+  if (flags.contains("like") && flags.contains("loss")) {
+    throw UsageError("--like keeps the model's loss. Leave out one of --like and --loss.");
+  }
   const std::string config = parsed.count("config") > 0 ? parsed["config"].as<std::string>() : "";
   if (!config.empty()) invocation.options = read_options(config);
   try {

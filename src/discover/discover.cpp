@@ -106,12 +106,9 @@ std::optional<Discovery> screened_parts(const Global& global, std::vector<Discov
 }  // namespace
 
 std::optional<Discovery> discover_parts(const Global& global, const Correction& correction,
-                                        const std::vector<Influence>& influences, int own_columns,
-                                        Effort effort) {
+                                        const std::vector<Influence>& influences, Effort effort) {
   const Validation& validation = global.validation;
   if (validation.fewest_rows() < kFewestDividedRows) return {};
-  std::vector<Influence> own = influences;
-  std::erase_if(own, [&](const Influence& influence) { return influence.column >= own_columns; });
   const Validated fallback = corrected(global.mixture, correction);
   const std::size_t first = validation.first_unraced();
   std::optional<Discovery> best;
@@ -127,8 +124,8 @@ std::optional<Discovery> discover_parts(const Global& global, const Correction& 
       best = std::move(found);
     }
   };
-  consider(screened_parts(global, plain_partitions(validation, own, effort)));
-  consider(learned_parts(global, own, effort));
+  consider(screened_parts(global, plain_partitions(validation, influences, effort)));
+  consider(learned_parts(global, influences, effort));
   return best;
 }
 

@@ -12,10 +12,9 @@ struct Discovery {
 };
 
 /// Tries the table's own categories, a threshold, and borders learned from jumps in the target.
-/// Empty if none lowers the held-out error beyond noise. The first `own_columns` inputs are the
-/// table's; `influences` are those of the global networks.
+/// Empty if none lowers the held-out error beyond noise. `influences` rank the table's own
+/// columns.
 std::optional<Discovery> discover_parts(const Global& global, const Correction& correction,
-                                        const std::vector<Influence>& influences, int own_columns,
-                                        Effort effort);
+                                        const std::vector<Influence>& influences, Effort effort);
 
 }  // namespace architope

@@ -4,21 +4,25 @@
 
 namespace architope {
 
-ModulePtr Forecast::divide(ModulePtr inside, ModulePtr outside) const {
-  return std::make_shared<ArchitopeModule>(beyond, std::move(inside),
-                                           std::vector{std::move(outside)});
+ModulePtr Forecast::divide(ModulePtr inside, const ModulePtr& outside) const {
+  for (const PartitionPtr& partition : beyond) {
+    inside = std::make_shared<ArchitopeModule>(partition, inside, std::vector{outside});
+  }
+  return inside;
 }
 
 std::optional<Forecast> fit_forecast(const Global& global, const Correction& correction,
-                                     const Rows& rows, Effort effort) {
+                                     const std::vector<Influence>& influences, const Rows& rows,
+                                     Effort effort) {
   const Validation& whole = global.validation;
   const Dataset& data = whole.data();
   const auto is_date = [&](int j) { return data.inputs[j].kind == ColumnKind::date; };
-  const Rows dates = rows_where(all_rows(std::ssize(data.inputs)), is_date);
+  Rows dates;
+  for (const Influence& influence : influences) {
+    if (is_date(influence.column)) dates.push_back(influence.column);
+  }
   if (dates.empty()) return {};
-  // Of a date of birth and a date of sale, it is the later that new rows will pass.
-  const int column = std::ranges::max(
-      dates, {}, [&](int j) { return std::floor(data.inputs[j].high / 86400 / 30); });
+  const int column = dates[0];
   const Fold fold = latest_split(rows, to_vector<double>(data.x.select(1, column)), 0.2);
   if (fold.held.empty() || fold.train.size() < fold.held.size()) return {};
 
@@ -49,12 +53,16 @@ std::optional<Forecast> fit_forecast(const Global& global, const Correction& cor
     predictions.push_back(entry.outcomes[0].predictions);
   }
   if (models.empty()) return {};
-  const Input& date = data.inputs[column];
-  const std::vector<Box> beyond = {{"beyond", {{column, Range().low, date.low}}},
-                                   {"beyond", {{column, point_range(0, date.high).high}}}};
+  std::vector<PartitionPtr> beyond;
+  for (const int j : dates) {
+    const Input& date = data.inputs[j];
+    beyond.push_back(box_partition({{"beyond", {{j, Range().low, date.low}}},
+                                    {"beyond", {{j, point_range(j, date.high).high}}}},
+                                   data.inputs));
+  }
   const std::vector equal(models.size(), 1.0 / static_cast<double>(models.size()));
-  return Forecast{column, fold.held, at::stack(predictions).mean(0),
-                  box_partition(beyond, data.inputs), apart ? blend(models, equal) : nullptr};
+  return Forecast{column, fold.held, at::stack(predictions).mean(0), beyond,
+                  apart ? blend(models, equal) : nullptr};
 }
 
 }  // namespace architope

@@ -32,10 +32,8 @@ RaceOptions race_options(const Problem& problem, const Options& options, const M
   return race;
 }
 
-void find_parts(Fitted& fitted, const Problem& problem, const std::vector<Influence>& ranked,
-                Effort effort) {
-  auto found = discover_parts(fitted.global, fitted.correction, ranked,
-                              std::ssize(problem.schema.inputs), effort);
+void find_parts(Fitted& fitted, const std::vector<Influence>& ranked, Effort effort) {
+  auto found = discover_parts(fitted.global, fitted.correction, ranked, effort);
   if (!found) {
     fitted.remarks.emplace_back(
         "One part is best: no partition that was tried lowered the error beyond noise.");
@@ -132,8 +130,9 @@ Folds validation_folds(const Problem& problem, const Rows& rows, const Options& 
         column.empty()
             ? fmt::format("All rows of {} are the same, so none can be held out. Add others.",
                           problem.source)
-            : fmt::format(R"(Column "{}" has one value only, so no rows can be held out by it.)",
-                          column));
+            : fmt::format(
+                  R"(Column "{}" has one value in these rows, so none can be held out by it.)",
+                  column));
   }
   if (!problem.times.empty()) folds.push_back(std::make_shared<Fold>(Fold{rows}));
   return folds;
@@ -164,15 +163,19 @@ Model fit_model(const Problem& problem, const Options& options, const Context& c
                              race);
   const Global& global = fitted.global;
   const auto ranked = influences(*global.leader().outcomes[0].model, data, rows);
+  auto own_ranked = ranked;
+  std::erase_if(own_ranked,
+                [&](const Influence& each) { return each.column >= problem.schema.inputs.size(); });
   if (!options.no_neighbours && !race.forward && !runner.cut_short()) {
     fitted.correction =
         fit_correction(global.mixture, global.validation, ranked, keys, race.effort);
   }
   if (!automatic)
     fitted.specialists = fit_specialists(global, fitted.correction, fitted.routing, race.effort);
-  if (automatic && !runner.cut_short()) find_parts(fitted, problem, ranked, race.effort);
+  if (automatic && !runner.cut_short()) find_parts(fitted, own_ranked, race.effort);
   declare_zeros(fitted, options);
-  if (!race.forward) fitted.forecast = fit_forecast(global, fitted.correction, rows, race.effort);
+  if (!race.forward)
+    fitted.forecast = fit_forecast(global, fitted.correction, own_ranked, rows, race.effort);
 
   fitted.fallback = corrected(global.mixture, fitted.correction);
   fitted.whole = with_specialists(fitted.fallback, global.validation, fitted.specialists);
@@ -194,6 +197,7 @@ Model fit(Table table, const Options& given, const Context& context) {
   const Problem problem =
       like ? prepare_like(table, *like, options, context) : prepare(table, options, context);
   table = {};
+  if (like) note_lost_split(*like, options, context);
   for (const std::string& path : {options.out, options.report}) {
     if (!path.empty()) check_writable(path);
   }

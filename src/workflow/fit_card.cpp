@@ -110,9 +110,9 @@ void write_card(Fitted& fitted, const Problem& problem, const Options& options) 
     card["latest"] = scored(
         predicted, forecast->latest, problem,
         fmt::format(
-            R"(The rows from {} on, predicted from earlier ones. To tune for the future, pass --time "{}".)",
-            format_value(date, from),
-            problem.schema.inputs[problem.calendar.sources[forecast->column]].name));
+            R"(The rows from {} on, predicted by f_0 from earlier ones. To tune for the future, )"
+            R"(pass --time "{}".)",
+            format_value(date, from), date.name));
   }
   if (!problem.test.empty()) {
     const Tensor predicted =

@@ -23,7 +23,7 @@ const std::vector<OptionInfo> kOptions = {
   {"zero", &O::zero, kSearching, "PART", "Predict exactly 0 in this part; repeatable"},
   {"part", &O::part, "refit", "NAME", "The part to retrain or add; repeatable"},
   {"drop", &O::drop, kSearching, "COL,...", "Columns to leave out"},
-  {"split-column", &O::split_column, kSearching + " evaluate", "COL", "A column of train and test"},
+  {"split-column", &O::split_column, kTraining + " evaluate", "COL", "A column of train and test"},
   {"loss", &O::loss, kSearching, "LOSS", "mae, mse, huber, huber:DELTA or quantile:Q"},
   {"weight", &O::weight, kTraining + " evaluate", "COL", "A column of row weights"},
   {"group", &O::group, kTraining, "COL", "Keep the rows of each value in one fold"},

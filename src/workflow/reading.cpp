@@ -1,8 +1,36 @@
 #include "workflow/reading.h"
 
+#include "table/names.h"
 #include "workflow/option_table.h"
 
 namespace architope {
+namespace {
+
+/// A model's settings suit its own targets, columns, partition and loss, and no others.
+void refuse_changes(const Model& model, const Options& options) {
+  const auto same = [](const std::string& name, const ColumnFormat& column) {
+    return name_key(name) == name_key(column.name);
+  };
+  const auto& inputs = model.schema.inputs;
+  const Options usual;
+  const std::pair<const char*, bool> changes[] = {
+      {"target",
+       !options.target.empty() && !std::ranges::equal(options.target, model.schema.targets, same)},
+      {"drop", std::ranges::find_first_of(options.drop, inputs, same) != options.drop.end()},
+      {"partition", options.partition != usual.partition &&
+                        options.partition != model.card.value("partition", Json())},
+      {"loss", options.loss != usual.loss && options.loss != model.card.value("loss", "")},
+      {"candidates", !options.candidates.is_null()}};
+  for (const auto& [name, changed] : changes) {
+    if (!changed) continue;
+    throw UsageError(
+        fmt::format("--{} differs from the model's, which retraining keeps. Leave it out, or fit "
+                    "without --like.",
+                    name));
+  }
+}
+
+}  // namespace
 
 std::vector<std::string> bookkeeping_columns(const Options& options) {
   std::vector<std::string> names = {options.split_column, options.weight, options.group};
@@ -57,6 +85,7 @@ Options inherited_options(const Model& model, Options options) {
   if (model.card.value("made_by", "") != "fit") {
     throw UsageError("Only a model that `fit` made holds the settings to retrain with.");
   }
+  refuse_changes(model, options);
   const Json defaults = inheritable_options({}), given = inheritable_options(options);
   Json stored = model.card.at("options");
   for (const auto& [key, value] : given.items()) {
@@ -64,6 +93,12 @@ Options inherited_options(const Model& model, Options options) {
   }
   apply_options(stored, options);
   return options;
+}
+
+void note_lost_split(const Model& model, const Options& options, const Context& context) {
+  if (!model.card.contains("test") || !options.split_column.empty()) return;
+  context.note(
+      "The model was fitted with --split-column. Without it, every row here is trained on.");
 }
 
 }  // namespace architope

@@ -17,4 +17,7 @@ Options inherited_options(const Model& model, Options options);
 /// The user's options for reading, with the columns that they name.
 ReadOptions reading(const Options& options, const Context& context);
 
+/// A split column is not inherited, since a new table seldom has one. Says so.
+void note_lost_split(const Model& model, const Options& options, const Context& context);
+
 }  // namespace architope

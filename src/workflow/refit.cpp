@@ -69,6 +69,26 @@ struct Renewal {
   std::vector<Entry> entries;
 };
 
+Validated as_it_is(const ModulePtr& module, const Validation& validation) {
+  Validated validated{module, std::vector(validation.folds.size(), module)};
+  for (const FoldPtr& fold : validation.folds) {
+    validated.held.push_back(forward_rows(*module, validation.data().x, fold->held));
+  }
+  return validated;
+}
+
+/// The part's network as it stands, on the held-out rows of `validation`.
+Validated old_network(const Model& model, int part, const Validation& validation) {
+  const ModulePtr own = model.network->parts()[part];
+  return as_it_is(own ? own : model.network->fallback(), validation);
+}
+
+/// The part's held-out error when it was last trained, or 0.
+double stored_error(const Model& model, int part) {
+  const Json& cards = model.card["parts"];
+  return cards[part].value("error", cards.back().value("error", 0.0));
+}
+
 Renewal plan_renewal(const Model& model, const Problem& problem, int part, const Rows& rows,
                      Validation validation, const Options& options, const Context& context) {
   const std::string& name = model.network->partition()->names()[part];
@@ -83,6 +103,13 @@ Renewal plan_renewal(const Model& model, const Problem& problem, int part, const
                     "learns from these alone, so add the old rows if they still hold.",
                     name, rows.size(), before));
   }
+  const Tensor y = take_rows(problem.data.y, rows);
+  if (model.floor && !model.floor->forward(y).equal(y)) {
+    throw DataError(fmt::format(
+        R"(The part "{}" now has negative targets, and this model never predicts below 0. )"
+        "Retrain all of it with fit --like.",
+        name));
+  }
   validation.folds = validation_folds(problem, rows, options, problem.row_keys());
   Renewal renewal{part, rows, validation};
   for (FoldPtr& fold : renewal.judged.folds) {
@@ -95,6 +122,9 @@ Renewal plan_renewal(const Model& model, const Problem& problem, int part, const
   }
   renewal.fresh =
       renewal.judged.held().size() >= std::min(kFewestNewRows, validation.held().size());
+  // Old rows that were rounded or corrected hash as new, and show by being predicted too well.
+  renewal.fresh = renewal.fresh && held_error(old_network(model, part, renewal.judged),
+                                              renewal.judged) > 0.75 * stored_error(model, part);
   if (!renewal.fresh) renewal.judged = validation;
   const Json leader = std::ranges::max(
       model.card["members"], {}, [](const Json& member) { return member["weight"].get<double>(); });
@@ -104,14 +134,6 @@ Renewal plan_renewal(const Model& model, const Problem& problem, int part, const
   renewal.entries = {{own, validation, name},
                      {smooth_candidate(own.training.loss, rows.size()), validation, name}};
   return renewal;
-}
-
-Validated as_it_is(const ModulePtr& module, const Validation& validation) {
-  Validated validated{module, std::vector(validation.folds.size(), module)};
-  for (const FoldPtr& fold : validation.folds) {
-    validated.held.push_back(forward_rows(*module, validation.data().x, fold->held));
-  }
-  return validated;
 }
 
 Refit::Part settle_renewal(const Renewal& renewal, const Problem& problem, const Context& context,
@@ -134,23 +156,25 @@ Refit::Part settle_renewal(const Renewal& renewal, const Problem& problem, const
   const Mixture mixture = mix(members, judged);
   std::vector<ModulePtr> parts = network.parts();
   ModulePtr& own = parts[renewal.part];
-  const Validated old = as_it_is(own ? own : network.fallback(), judged);
+  const Validated old = old_network(model, renewal.part, judged);
+  const double stored = stored_error(model, renewal.part);
 
   Json& card = model.card["parts"][renewal.part];
   Refit::Part result{name, std::ssize(renewal.rows), held_error(old, judged),
                      held_error(mixture, judged)};
   if (!renewal.fresh) {
-    result.old_error =
-        card.value("error", model.card["parts"].back().value("error", result.old_error));
+    result.old_error = std::max(result.old_error, stored);
     context.note(fmt::format(
-        R"(The old model may have trained on the rows of "{}", so its error is the held-out one that it stores.)",
+        R"(The old model may have trained on the rows of "{}", so its error counts as no less )"
+        "than the held-out one that it stores.",
         name));
   }
   // A tie goes to the old network, which users know.
   result.replaced =
       renewal.fresh ? gains_beyond_noise(held_losses(old, judged), held_losses(mixture, judged), 1)
                     : result.new_error < result.old_error;
-  if (!result.replaced && !renewal.fresh) return result;
+  // The intervals of a network that stays may widen, and never narrow.
+  if (!result.replaced && (!renewal.fresh || result.old_error < stored)) return result;
   const Rows held = judged.held();
   const Tensor errors =
       ((result.replaced ? mixture : old).all_held() - take_rows(problem.data.y, held)).abs();
@@ -170,6 +194,11 @@ Refit::Part settle_renewal(const Renewal& renewal, const Problem& problem, const
       row_fingerprints(problem.encoded_all(), problem.data.y, renewal.rows), model.fingerprints);
   card.update({{"rows", renewal.rows.size()}, {"uses", describe_mixture(kinds, mixture.weights)}});
   card.erase("importance");
+  if (Json& options = model.card["options"]; options.contains("zero")) {
+    std::erase_if(options["zero"].get_ref<Json::array_t&>(), [&](const Json& zero) {
+      return name_key(zero.get<std::string>()) == name_key(name);
+    });
+  }
   const std::string remark = fmt::format(
       R"(The part "{}" has been refitted, which the errors of the whole model do not show.)", name);
   if (Json& remarks = model.card["remarks"]; std::ranges::count(remarks, Json(remark)) == 0)
@@ -189,6 +218,7 @@ Refit refit(const Model& model, const Table& table, const Options& given, const 
         "This model has one part, f_0, which refit leaves as it is. Use fit --like instead.");
   }
   if (!options.out.empty()) check_writable(options.out);
+  note_lost_split(model, options, context);
 
   // The model learns only the new labels of these parts' rows, which takes all labels to find.
   Problem problem;

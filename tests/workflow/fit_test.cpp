@@ -195,6 +195,15 @@ TEST(Fit, WithADateItAlsoReportsTheLatestPeriodAndWidensIntervalsBeyondIt) {
   EXPECT_LT(prediction.values[1].abs().item<double>(), 12);
 }
 
+TEST(Fit, OfTwoDatesTheOneThatMattersDecidesTheLatestPeriod) {
+  Table table = wandering_table();
+  Random random(1);
+  table.columns.push_back(column_of(
+      "expiry", 2400, [&](int) { return 2e9 + 86400.0 * random.below(900); }, ColumnKind::date));
+  EXPECT_THAT(fit(table, brief_options()).card["latest"]["method"].get<std::string>(),
+              HasSubstr(R"(--time "when")"));
+}
+
 TEST(Fit, ForwardFoldsReportTheErrorOfTheFuture) {
   Options options = brief_options();
   options.time = "when";

@@ -71,6 +71,32 @@ TEST_F(Refitting, TheOldNetworkIsNotJudgedOnRowsThatItTrainedOn) {
   EXPECT_THAT(notes.text, HasSubstr("may have trained"));
 }
 
+TEST_F(Refitting, RowsThatItPredictsTooWellCountAsOldRows) {
+  Table table = rows_of(all(), [](int row) { return row < 1500; });
+  cells(table, "y") = to_vector<double>(model().predict(table).values + 1e-4);
+  const Refit result = run(table, "p1");
+  EXPECT_EQ(result.parts[0].old_error, model().card["parts"][0]["error"]);
+}
+
+TEST_F(Refitting, NegativeTargetsAreRefusedByAModelThatNeverPredictsThem) {
+  Table table = line_table(400, [](double x, double noise) { return x + std::abs(noise); });
+  const Model floored = fit(table, brief_options("x@0.5"));
+  for (double& y : cells(table, "y")) y -= 9;
+  EXPECT_THAT(refusal<DataError>([&] { refit(floored, table, {.part = {"x < 0.5"}}); }),
+              HasSubstr("negative targets"));
+}
+
+TEST_F(Refitting, FitLikeRefusesOptionsThatItWouldHaveToIgnore) {
+  const Folder folder;
+  const std::string like = folder / "model";
+  save_model(model(), like);
+  for (Options options : {Options{.target = {"x1"}}, Options{.drop = {"x2"}},
+                          Options{.partition = "none"}, Options{.loss = "mse"}}) {
+    options.like = like;
+    EXPECT_THAT(refusal<UsageError>([&] { fit(later(), options); }), HasSubstr("differs from"));
+  }
+}
+
 TEST_F(Refitting, AnUnknownPartIsNamed) {
   EXPECT_THAT(refusal<DataError>([&] { run(later(), "p9"); }), HasSubstr(R"(no part "p9")"));
 }
