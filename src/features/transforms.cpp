@@ -22,7 +22,7 @@ struct Scaler : Module {
       const auto values = values_of<double>(tensor(name), each.size());
       for (std::size_t j = 0; j < each.size(); ++j) each[j].*field = values[j];
     };
-    read("columns", &Scaling::column);
+    for (std::size_t j = 0; j < each.size(); ++j) each[j].column = columns.at[j];
     read("centre", &Scaling::centre);
     read("factor", &Scaling::factor);
     read("fill", &Scaling::fill);
