@@ -76,6 +76,13 @@ int exit_code(int argc, char** argv) {
   }
 }
 
+/// LLVM's OpenMP runtime, which LibTorch starts, removes its file in /dev/shm only when it stops.
+void stop_openmp() {
+  constexpr int kHardPause = 2;
+  void* pause = dlsym(RTLD_DEFAULT, "omp_pause_resource_all");
+  if (pause != nullptr) reinterpret_cast<int (*)(int)>(pause)(kHardPause);
+}
+
 }  // namespace
 }  // namespace architope::cli
 
@@ -84,6 +91,7 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   const int code = architope::cli::exit_code(argc, argv);
   std::fflush(nullptr);
+  architope::cli::stop_openmp();
   // LibTorch's static destructors would spend 0.1 s on unregistering its operators.
   std::_Exit(code);
 }

@@ -12,11 +12,11 @@ namespace {
 
 constexpr const char* kResumed = "Going on from";
 
-/// A program that runs while the test watches its files.
+/// A program that runs while the test watches its files. What it prints goes to the file "log".
 class Process {
  public:
   Process(const Workspace& work, const std::string& line) {
-    std::string script = work.inside("exec " + line + " > /dev/null 2>&1");
+    std::string script = work.inside("exec " + line + " > log 2>&1");
     std::string name = "sh", flag = "-c";
     std::array<char*, 4> words = {name.data(), flag.data(), script.data(), nullptr};
     // A program that was started in the background ignores SIGINT, and so would its children.
@@ -106,7 +106,7 @@ TEST_P(Resuming, ARunKilledAtManyPointsEndsWithTheSameModel) {
     const std::uintmax_t point = journaled() + stride;
     Process process(work, fmt::format("{} --threads {}", command(), 1 + kills % 2));
     if (!process.runs_until([&] { return journaled() >= point || work.has(GetParam().model); })) {
-      ASSERT_FALSE(process.fails());
+      ASSERT_FALSE(process.fails()) << work.bytes("log");
       break;
     }
     kill(process.id(), kills % 3 == 2 ? SIGINT : SIGKILL);
@@ -142,7 +142,7 @@ TEST_P(Resuming, OneChangedCellReusesNothing) {
 TEST_P(Resuming, RanksGiveTheSameModelAfterOneOfThemIsLost) {
   if (std::string_view(ARCHITOPE_MPIRUN).empty()) GTEST_SKIP() << "Built without MPI";
   Process process(work, on_ranks());
-  ASSERT_TRUE(process.runs_until([&] { return journaled() > 20'000; }));
+  ASSERT_TRUE(process.runs_until([&] { return journaled() > 20'000; })) << work.bytes("log");
   kill(std::stoi(work.bytes("rank2")), SIGKILL);
   EXPECT_TRUE(process.fails());
   expect_to_resume(on_ranks());

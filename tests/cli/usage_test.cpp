@@ -66,6 +66,12 @@ TEST(Command, PrintsItsVersion) {
   EXPECT_EQ(shell("architope --version").out, fmt::format("architope {}\n", kVersion));
 }
 
+TEST(Command, LeavesNothingInSharedMemory) {
+  const Finished done =
+      shell("architope generate --rows 5 > /dev/null & wait $!; ls /dev/shm | grep -c _$!_");
+  EXPECT_EQ(done.out, "0\n");
+}
+
 TEST(Command, FailsIfItsResultsCannotBeWritten) {
   const Finished done = shell("architope generate --rows 5 > /dev/full");
   EXPECT_EQ(done.code, 1);
