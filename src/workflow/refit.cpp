@@ -89,8 +89,8 @@ double stored_error(const Model& model, int part) {
   return cards[part].value("error", cards.back().value("error", 0.0));
 }
 
-Renewal plan_renewal(const Model& model, const Problem& problem, int part, const Rows& rows,
-                     Validation validation, const Options& options, const Context& context) {
+void check_rows(const Model& model, const Problem& problem, int part, const Rows& rows,
+                const Context& context) {
   const std::string& name = model.network->partition()->names()[part];
   if (rows.size() < kFewestRefitRows) {
     throw DataError(fmt::format(R"({} has {} rows in the part "{}", and refitting needs {}.)",
@@ -110,7 +110,11 @@ Renewal plan_renewal(const Model& model, const Problem& problem, int part, const
         "Retrain all of it with fit --like.",
         name));
   }
-  validation.folds = validation_folds(problem, rows, options, problem.row_keys());
+}
+
+Renewal plan_renewal(const Model& model, const Problem& problem, int part, const Rows& rows,
+                     const Validation& validation) {
+  const std::string& name = model.network->partition()->names()[part];
   Renewal renewal{part, rows, validation};
   for (FoldPtr& fold : renewal.judged.folds) {
     const auto prints = row_fingerprints(problem.encoded_all(), problem.data.y, fold->held);
@@ -238,12 +242,14 @@ Refit refit(const Model& model, const Table& table, const Options& given, const 
   Refit result{with_partition(model, problem, partition)};
   const Objective objective(parse_loss(options.loss), problem.data, problem.train);
   Runner runner(options, context);
-  const Validation validation{&runner, &objective, {}, static_cast<std::uint64_t>(options.seed)};
+  const auto keys = problem.row_keys();
   std::vector<Renewal> renewals;
   std::vector<Entry*> entries;
   for (const auto& [part, own] : wanted) {
-    renewals.push_back(
-        plan_renewal(result.model, problem, part, own, validation, options, context));
+    check_rows(result.model, problem, part, own, context);
+    const Validation validation{&runner, &objective, validation_folds(problem, own, options, keys),
+                                static_cast<std::uint64_t>(options.seed)};
+    renewals.push_back(plan_renewal(result.model, problem, part, own, validation));
     for (Entry& entry : renewals.back().entries) entries.push_back(&entry);
   }
   train_entries("Training the parts", entries);

@@ -97,6 +97,15 @@ TEST_F(Refitting, FitLikeRefusesOptionsThatItWouldHaveToIgnore) {
   }
 }
 
+TEST_F(Refitting, AZeroPartThatGetsANetworkIsNoLongerZeroInLaterFits) {
+  const Folder folder;
+  const Table table = line_table(600, [](double x, double) { return 1 + x; });
+  Options options = brief_options("x@0.5");
+  options.zero = {"x < 0.5"};
+  save_model(refit(fit(table, options), table, {.part = options.zero}).model, folder / "model");
+  EXPECT_LT(mae_of(fit(table, {.like = folder / "model"}), table), 0.02);
+}
+
 TEST_F(Refitting, AnUnknownPartIsNamed) {
   EXPECT_THAT(refusal<DataError>([&] { run(later(), "p9"); }), HasSubstr(R"(no part "p9")"));
 }
