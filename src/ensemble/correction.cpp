@@ -2,6 +2,7 @@
 
 #include "ensemble/metric.h"
 #include "ensemble/mixture.h"
+#include "features/calendar.h"
 #include "features/scalings.h"
 #include "nn/neighbours.h"
 #include "nn/threads.h"
@@ -48,16 +49,15 @@ ModulePtr coordinates(const std::vector<int>& columns, const std::vector<double>
 }
 
 /// Sets of columns in which rows may be near: a place, a moment, and none in particular.
-std::vector<std::vector<int>> leads_of(const std::vector<Input>& inputs) {
+std::vector<std::vector<int>> leads_of(const std::vector<Input>& inputs,
+                                       const std::vector<Influence>& influences) {
   std::vector<std::vector<int>> leads;
   if (const auto places = places_of(inputs); !places.empty()) {
     leads.push_back({places[0][0], places[0][1]});
   }
-  for (int j = static_cast<int>(inputs.size()) - 1; j >= 0; --j) {
-    if (inputs[j].kind != ColumnKind::date) continue;
-    leads.push_back({j});
-    break;
-  }
+  const auto moment =
+      std::ranges::find_first_of(influences, moments_of(inputs), {}, &Influence::column);
+  if (moment != influences.end()) leads.push_back({moment->column});
   leads.emplace_back();
   return leads;
 }
@@ -196,7 +196,7 @@ Correction fit_correction(const Validated& base, const Validation& validation,
   Rows rows;
   std::ranges::merge(fold.train, fold.held, std::back_inserter(rows));
   Corrector corrector(base, validation, std::move(rows), keys, effort);
-  for (const auto& lead : leads_of(validation.data().inputs)) {
+  for (const auto& lead : leads_of(validation.data().inputs, influences)) {
     corrector.try_lead(lead, influences);
     if (effort == Effort::quick) break;
   }

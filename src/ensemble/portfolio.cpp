@@ -2,8 +2,12 @@
 
 #include <bit>
 
+#include "features/calendar.h"
+
 namespace architope {
 namespace {
+
+constexpr std::size_t kMostMoments = 6;
 
 int batch_for(std::size_t rows) {
   const std::size_t most = rows > 100'000 ? 512 : 256;
@@ -53,6 +57,10 @@ Portfolio::Portfolio(const Dataset& data, const Rows& rows, const Loss& loss, Ef
   recipe.place_frequency = std::round(std::sqrt(size));
   recipe.time_frequency = has_trend_ && !forward ? std::round(size / 10) : 0;
   if (recipe.time_frequency > 0 || !places_of(data.inputs).empty()) recipe.waves = 32;
+  const std::vector<int> moments = moments_of(data.inputs);
+  for (std::size_t i = 1; i < std::min(moments.size(), kMostMoments) && !forward; ++i) {
+    other_moments_.push_back(data.inputs[moments[i]].name);
+  }
   has_trend_ &= forward;
   int& epochs = first_.training.epochs;
   epochs = effort == Effort::quick      ? (epochs + 1) / 2
@@ -78,6 +86,7 @@ std::vector<Move> Portfolio::feature_moves() const {
   if (rows_ < 1000)
     moves.push_back({"bins", {{"bins", 0}, {"depth", 0}, {"rate", 0.05}, {"weight-decay", 0.02}}});
   if (recipe.waves > 0) moves.push_back({"waves", {{"waves", 0}}});
+  for (const std::string& name : other_moments_) moves.push_back({"waves", {{"moment", name}}});
   if (has_trend_) moves.push_back({"trend", {{"trend", false}}});
   if (effort_ == Effort::quick) return moves;
   if (skewed_) moves.insert(moves.end(), {{"power", {{"power", 0}}}, {"power", {{"power", 1}}}});

@@ -35,6 +35,7 @@ class Portfolio {
   Effort effort_;
   std::size_t rows_;
   bool skewed_ = false, has_codes_ = false, has_long_labels_ = false, has_trend_ = false;
+  std::vector<std::string> other_moments_;
   Candidate first_;
 };
 

@@ -1,6 +1,7 @@
 #include <numbers>
 
 #include "architope/nn.h"
+#include "features/calendar.h"
 #include "features/means.h"
 #include "features/scalings.h"
 #include "features/schema.h"
@@ -22,7 +23,6 @@ class FeaturePlan {
         random_(seed) {
     std::vector<bool> read(data.inputs.size(), recipe.columns.empty());
     for (const std::string& name : recipe.columns) read[input_index(data.inputs, name)] = true;
-    int last_date = -1;
     for (int j = 0; j < data.inputs.size(); ++j) {
       if (!read[j]) continue;
       const Input& input = data.inputs[j];
@@ -33,14 +33,17 @@ class FeaturePlan {
         add_labels(j, values);
       } else if (input.kind != ColumnKind::date || recipe.trend) {
         add_number(j, values);
-        if (input.kind == ColumnKind::date) last_date = j;
       }
     }
     for (const auto [latitude, longitude] : places_of(data.inputs)) {
       if (read[latitude] && read[longitude])
         add_random_waves({latitude, longitude}, recipe.place_frequency);
     }
-    if (last_date >= 0) add_random_waves({last_date}, recipe.time_frequency);
+    const std::vector<int> moments = moments_of(data.inputs);
+    if (moments.empty()) return;
+    const int moment = recipe.moment.empty() ? moments[0] : input_index(data.inputs, recipe.moment);
+    if (std::ranges::count(numbers_, moment, &Scaling::column) > 0)
+      add_random_waves({moment}, recipe.time_frequency);
   }
 
   [[nodiscard]] const std::vector<int>& columns_with_means() const { return with_means_; }

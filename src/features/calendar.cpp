@@ -45,18 +45,18 @@ Calendar make_calendar(const std::vector<Input>& inputs) {
       units.push_back(unit);
       periods.push_back(period);
     };
-    const bool first = dates.empty();
     derive("weekday", kDay, 7, 3 * kDay);  // 1970-01-01 was a Thursday.
     derive("day of year", kDay, kYearInDays);
     if (date.has_time) {
       derive("hour", 3600, 24);
-    } else if (first && clock != inputs.end()) {
+    } else if (clock != inputs.end()) {
       derive("with " + clock->name, 1, 0);
       clocks.back() = static_cast<int>(clock - inputs.begin());
       factors.back() = kDay / clock->period;
-      calendar.inputs.back().kind = ColumnKind::date;
-      calendar.inputs.back().low = date.low;
-      calendar.inputs.back().high = date.high + kDay;
+      Input& moment = calendar.inputs.back();
+      moment.kind = ColumnKind::date;
+      moment.low = date.low;
+      moment.high = date.high + kDay;
     }
   }
   const Tensor period = to_tensor(periods);
@@ -70,6 +70,15 @@ Calendar make_calendar(const std::vector<Input>& inputs) {
                                                     {"period", period.clamp_min(1)},
                                                     {"wraps", period.gt(0).to(at::kDouble)}}});
   return calendar;
+}
+
+std::vector<int> moments_of(const std::vector<Input>& inputs) {
+  return rows_where(all_rows(std::ssize(inputs)), [&](int j) {
+    const auto refines = [&](const Input& other) {
+      return other.name.starts_with(inputs[j].name + " (with ");
+    };
+    return inputs[j].kind == ColumnKind::date && std::ranges::none_of(inputs, refines);
+  });
 }
 
 }  // namespace architope

@@ -14,4 +14,7 @@ struct Calendar {
 
 Calendar make_calendar(const std::vector<Input>& inputs);
 
+/// Those of a calendar's inputs that are dates, each in its finest form.
+std::vector<int> moments_of(const std::vector<Input>& inputs);
+
 }  // namespace architope

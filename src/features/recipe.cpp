@@ -36,6 +36,7 @@ void read_recipe(Fields& fields, Recipe& recipe) {
   fields.read("waves", recipe.waves, 0, 1024);
   fields.read("place-frequency", recipe.place_frequency, 0, 1e6);
   fields.read("time-frequency", recipe.time_frequency, 0, 1e6);
+  fields.read("moment", recipe.moment);
   fields.read("trend", recipe.trend);
   fields.read("feature-height", recipe.height, 1e-3, 1e3);
 }
@@ -49,6 +50,7 @@ void to_json(Json& json, const Recipe& recipe) {
   }
   if (!recipe.stated.empty()) return;
   if (!recipe.columns.empty()) json["columns"] = recipe.columns;
+  if (!recipe.moment.empty()) json["moment"] = recipe.moment;
   json.update({{"power", recipe.power},
                {"bins", recipe.bins},
                {"one-hot", recipe.one_hot},

@@ -27,8 +27,9 @@ struct Recipe {
   int waves = 0;  ///< Random sinusoids of a place, and of a date.
   double place_frequency = 100;  ///< The highest, in radians a standard deviation.
   double time_frequency = 0;
-  bool trend = true;  ///< Whether a date counts as a number, beside its weekday and season.
-  double height = 1;  ///< Of ramps and waves, against scaled numbers.
+  std::string moment;  ///< The date that has the waves; by default the first.
+  bool trend = true;   ///< Whether a date counts as a number, beside its weekday and season.
+  double height = 1;   ///< Of ramps and waves, against scaled numbers.
 };
 
 std::vector<FeatureBlock> read_feature_blocks(Fields& parent, const std::string& key);
