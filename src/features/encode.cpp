@@ -10,6 +10,17 @@ namespace {
 
 constexpr double kUnseen = -1;
 
+/// As `name_key`. Also equal for 007, 7 and 7.0: spreadsheets and data frames respell such codes.
+std::string label_key(const std::string& label) {
+  const auto digits = std::min(label.find_first_not_of("0123456789"), label.size());
+  const bool whole =
+      digits == label.size() ||
+      (label[digits] == '.' && label.find_first_not_of('0', digits + 1) == label.npos);
+  if (digits == 0 || !whole) return name_key(label);
+  const auto first = std::min(label.find_first_not_of('0'), digits - 1);
+  return label.substr(first, digits - first);
+}
+
 /// The level of each of the column's labels: the same text or else the only one of the same key.
 std::vector<double> level_codes(const Input& input, const Column& column) {
   std::unordered_map<std::string, double> by_text, by_key;
@@ -23,10 +34,10 @@ std::vector<double> level_codes(const Input& input, const Column& column) {
     }
     for (std::size_t i = by_text.size(); i < input.levels.size(); ++i) {
       by_text.emplace(input.levels[i], i);
-      const auto [entry, fresh] = by_key.emplace(name_key(input.levels[i]), i);
+      const auto [entry, fresh] = by_key.emplace(label_key(input.levels[i]), i);
       if (!fresh) entry->second = kUnseen;
     }
-    const auto near = by_key.find(name_key(label));
+    const auto near = by_key.find(label_key(label));
     codes.push_back(by_text.contains(label) ? by_text[label]
                     : near == by_key.end()  ? kUnseen
                                             : near->second);

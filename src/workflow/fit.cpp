@@ -41,7 +41,7 @@ void find_parts(Fitted& fitted, const std::vector<Influence>& ranked, Effort eff
   }
   fitted.routing = std::move(found->routing);
   fitted.specialists = std::move(found->specialists);
-  if (!found->column.empty()) fitted.model.card["partition"] = found->column;
+  if (!found->column.empty()) fitted.partition = found->column;
   fitted.remarks.push_back(fmt::format(
       "Found {} parts{}, which lower the error by {:.0f}%.", fitted.routing.partition->size(),
       found->column.empty() ? "" : fmt::format(R"( in "{}")", found->column), 100 * found->gain));
@@ -71,7 +71,6 @@ Model assemble_fitted(const Fitted& fitted, const Problem& problem, const Option
     parts.push_back(part.own ? guarded(part.own->model) : nullptr);
   Model model =
       assemble(problem, options, fitted.routing.partition, guarded(fitted.fallback.model), parts);
-  model.card.update(fitted.model.card);
   model.fingerprints =
       fingerprints_of(row_fingerprints(problem.encoded_all(), problem.data.y, problem.train));
   return model;
@@ -152,8 +151,7 @@ Model fit_model(const Problem& problem, const Options& options, const Context& c
                                  : fit_partition(problem.partition, data, rows, options.seed),
                  data);
   for (const std::string& name : options.zero) part_index(fitted.routing.partition->names(), name);
-  fitted.model.card["partition"] =
-      like != nullptr ? like->card.value("partition", Json()) : options.partition;
+  fitted.partition = like != nullptr ? like->card.value("partition", Json()) : options.partition;
   for (const std::string& warning : leak_warnings(problem)) context.note(warning);
 
   const auto keys = problem.row_keys();

@@ -12,6 +12,7 @@ struct Fitted {
   Global global;
   Correction correction;
   Routing routing;
+  Json partition;  ///< As --partition would state it.
   std::vector<Specialist> specialists;
   Validated fallback, whole;  ///< f_0, and f_0 with the specialists.
   std::optional<Forecast> forecast;

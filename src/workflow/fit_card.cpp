@@ -24,8 +24,8 @@ std::string estimate_method(const Validation& validation, const Options& options
                                : "They also chose the settings, so it is too low.");
 }
 
-/// float64 [part names, inputs], from the first fold's networks; NaN for a part with too few rows.
-Tensor importance_by_part(const Fitted& fitted, const Problem& problem, int cells, int threads) {
+/// The model with the first fold's networks, which never saw that fold's held-out rows.
+Model first_fold_model(const Fitted& fitted) {
   std::vector<ModulePtr> parts;
   parts.reserve(fitted.specialists.size());
   for (const Specialist& part : fitted.specialists)
@@ -34,6 +34,11 @@ Tensor importance_by_part(const Fitted& fitted, const Problem& problem, int cell
   probe.network = std::make_shared<ArchitopeModule>(fitted.routing.partition,
                                                     fitted.fallback.by_fold[0], parts);
   probe.network->eval();
+  return probe;
+}
+
+/// float64 [part names, inputs]; NaN for a part with too few rows.
+Tensor importance_by_part(const Fitted& fitted, const Problem& problem, int cells, int threads) {
   const auto lists = rows_by_part(*fitted.routing.partition, problem.data.x,
                                   fitted.global.validation.folds[0]->held);
   const auto filled = std::ranges::count_if(lists, [](const Rows& list) { return !list.empty(); });
@@ -45,7 +50,7 @@ Tensor importance_by_part(const Fitted& fitted, const Problem& problem, int cell
     part.resize(rows.size(), i);
   }
   const Tensor index = to_indices(part);
-  const Tensor rises = permutation_rises(probe, problem.encoded(rows),
+  const Tensor rises = permutation_rises(first_fold_model(fitted), problem.encoded(rows),
                                          take_rows(problem.data.y, rows), index, threads);
   const auto count = std::ssize(lists);
   return at::zeros({count, rises.size(1)}, at::kDouble).index_add_(0, index, rises) /
@@ -91,7 +96,9 @@ void write_card(Fitted& fitted, const Problem& problem, const Options& options) 
   const Validation& validation = global.validation;
   const auto& inputs = problem.data.inputs;
   Json& card = fitted.model.card;
-  card.update({{"made_by", "fit"}, {"options", inheritable_options(options)}});
+  card.update({{"made_by", "fit"},
+               {"partition", fitted.partition},
+               {"options", inheritable_options(options)}});
   for (std::size_t i = 0; i < global.members.size(); ++i) {
     if (global.mixture.weights[i] == 0) continue;
     card["members"].push_back(
@@ -160,14 +167,8 @@ std::string fit_report(const Fitted& fitted, const Problem& problem) {
     report.learning_curves.push_back(
         series_of(fmt::format("rank {}", i + 1), ranked[i]->outcomes[0].errors));
   }
-  for (const Input& input : problem.schema.inputs) {
-    double rise = 0;
-    for (const Json& part : card["parts"]) {
-      rise += part.value("importance", Json::object()).value(input.name, 0.0) *
-              part["rows"].get<double>();
-    }
-    report.importance.emplace_back(input.name, rise / static_cast<double>(problem.train.size()));
-  }
+  report.importance = importance_on(first_fold_model(fitted), problem, validation.folds[0]->held,
+                                    validation.runner->threads());
   return render_page(report);
 }
 

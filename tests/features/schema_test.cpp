@@ -98,6 +98,12 @@ TEST(Encode, LabelsThatDifferOnlyInCaseStayApart) {
       ElementsAre(0, 1, -1, IsNan()));
 }
 
+TEST(Encode, CodesMatchWithoutTheirLeadingZerosOrWithAPointIfOnlyOneFits) {
+  const Schema schema = label_schema({"00", "007", "012", "12", "70"}, 5);
+  EXPECT_THAT(to_vector<double>(encode(schema, label_table({"0", "7", "70.0", "12.0", "7.5"}))),
+              ElementsAre(0, 1, 4, -1, -1, IsNan()));
+}
+
 TEST(Encode, FindsColumnsByNameInAnyOrderAndCase) {
   const Schema schema{{{{"size"}}, {{"age"}}}};
   const Table table{.columns = {{{"AGE"}, {1}}, {{"extra"}, {2}}, {{"size"}, {3}}}};

@@ -195,13 +195,19 @@ TEST(Fit, WithADateItAlsoReportsTheLatestPeriodAndWidensIntervalsBeyondIt) {
   EXPECT_LT(prediction.values[1].abs().item<double>(), 12);
 }
 
-TEST(Fit, OfTwoDatesTheOneThatMattersDecidesTheLatestPeriod) {
-  Table table = wandering_table();
-  Random random(1);
-  table.columns.push_back(column_of(
-      "expiry", 2400, [&](int) { return 2e9 + 86400.0 * random.below(900); }, ColumnKind::date));
-  EXPECT_THAT(fit(table, brief_options()).card["latest"]["method"].get<std::string>(),
-              HasSubstr(R"(--time "when")"));
+TEST(Fit, OfTwoDatesItLeansOnTheOneThatMattersWhateverTheirNames) {
+  const double alone = fit(wandering_table(), brief_options()).card["error"]["mae"];
+  for (const char* name : {"expiry", "written"}) {
+    Table table = wandering_table();
+    Random random(1);
+    table.columns.push_back(column_of(
+        name, 2400, [&](int) { return 2e9 + 86400.0 * random.below(900); }, ColumnKind::date));
+    Options options = brief_options();
+    options.trials = 0;
+    const Json card = fit(table, options).card;
+    EXPECT_THAT(card["latest"]["method"].get<std::string>(), HasSubstr(R"(--time "when")"));
+    EXPECT_LT(card["error"]["mae"], 1.3 * alone) << name;
+  }
 }
 
 TEST(Fit, ForwardFoldsReportTheErrorOfTheFuture) {
@@ -245,6 +251,19 @@ TEST(Fit, ImportanceAndEffectsFallOnTheColumnThatMatters) {
   EXPECT_LT(
       gap(effects.sum(1, true), model.predict(x).values - model.predict(model.typical).values),
       1e-9);
+}
+
+TEST(Fit, ItsReportRanksThePartitionColumnByWhatItIsWorth) {
+  const Folder folder;
+  Table table = pattern("smooth", 600);
+  table.columns.push_back(column_of("zone", 600, [](int row) { return row % 2; }));
+  for (int row = 1; row < 600; row += 2) cells(table, "y")[row] += 20;
+  Options options = brief_options("zone");
+  options.report = folder / "report.html";
+  fit(table, options);
+  std::string page = read_file(options.report);
+  page.erase(0, page.find("<h2>Importance"));
+  EXPECT_LT(page.find("zone"), page.find("x1"));
 }
 
 TEST(Intervals, CoverEachPartAndWidenWithTheNoise) {
