@@ -12,14 +12,10 @@ namespace {
 
 constexpr std::size_t kFewestPoints = 500, kMostPoints = 100'000, kMostAxes = 12;
 
-/// Each label's place in the order of mean targets, from 0 to 3, so that unlike labels lie apart.
-Tensor label_positions(int column, const Dataset& data, const Rows& rows) {
-  const std::int64_t slots = std::ssize(data.inputs[column].levels) + 2;
-  const Tensor slot = (to_tensor(column_at(data.x, column, rows)) + 2).nan_to_num(1).to(at::kLong);
-  const Tensor y = take_rows(data.y, rows).select(1, 0);
-  const Tensor means =
-      at::bincount(slot, y - y.mean(), slots) / (at::bincount(slot, {}, slots) + 1);
-  return means.argsort(true, 0).argsort(true, 0).unsqueeze(1) * (3.0 / static_cast<double>(slots));
+/// Labels lie in their own order, from 0 to 3. In that of their mean targets, a held-out row of a
+/// rare label would find its neighbours by its own target.
+Tensor label_positions(const Input& input) {
+  return at::linspace(0, 3, std::ssize(input.levels) + 2, at::kFloat).unsqueeze(1);
 }
 
 /// The float32 position of a row along `columns`, each times its scale.
@@ -32,7 +28,7 @@ ModulePtr coordinates(const std::vector<int>& columns, const std::vector<double>
     const Input& input = data.inputs[columns[i]];
     if (input.kind == ColumnKind::text) {
       labels.push_back(columns[i]);
-      tables.push_back(label_positions(columns[i], data, rows) * scales[i]);
+      tables.push_back(label_positions(input) * scales[i]);
       continue;
     }
     const Distribution values(column_at(data.x, columns[i], sample_rows(rows, 4000, 0)));
