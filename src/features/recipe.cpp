@@ -48,11 +48,11 @@ void to_json(Json& json, const Recipe& recipe) {
                                 {"columns", block.columns},
                                 {"degrees-as-radians", block.degrees_as_radians}});
   }
+  if (recipe.stated.empty() || recipe.power != 1) json["power"] = recipe.power;
   if (!recipe.stated.empty()) return;
   if (!recipe.columns.empty()) json["columns"] = recipe.columns;
   if (!recipe.moment.empty()) json["moment"] = recipe.moment;
-  json.update({{"power", recipe.power},
-               {"bins", recipe.bins},
+  json.update({{"bins", recipe.bins},
                {"one-hot", recipe.one_hot},
                {"codes", recipe.codes},
                {"means", recipe.means},

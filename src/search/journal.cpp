@@ -5,6 +5,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstring>
 
 #include "architope/error.h"
@@ -13,7 +14,11 @@
 namespace architope {
 namespace {
 
+using Tag = std::array<char, 8>;
+constexpr Tag kTag = {'a', 't', 'o', 'p', 'e', 'j', 'o', 'b'};
+
 struct RecordHeader {
+  Tag tag = kTag;
   std::uint64_t key = 0, size = 0, checksum = 0;
 };
 
@@ -26,7 +31,8 @@ std::optional<Record> read_record(int file, std::uint64_t offset) {
   Record record;
   auto& [header, bytes] = record;
   const std::uint64_t end = lseek(file, 0, SEEK_END);
-  if (pread(file, &header, sizeof header, offset) != sizeof header || header.size > end - offset) {
+  if (pread(file, &header, sizeof header, offset) != sizeof header || header.tag != kTag ||
+      header.size > end - offset) {
     return {};
   }
   bytes.resize(header.size);
@@ -42,10 +48,16 @@ std::optional<Record> read_record(int file, std::uint64_t offset) {
 Journal::Journal(std::filesystem::path path)
     : path_(std::move(path)), file_(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600)) {
   if (file_ < 0) fail("open");
-  if (flock(file_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+  const bool busy = flock(file_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  Tag start = kTag;  // A file that is shorter than the tag need only begin like it.
+  if (busy || pread(file_, start.data(), start.size(), 0) < 0 || start != kTag) {
     close(file_);
-    throw DataError(fmt::format("Another run is using {}. Wait for it, or choose another --out.",
-                                path_.string()));
+    throw DataError(
+        busy ? fmt::format("Another run is using {}. Wait for it, or choose another --out.",
+                           path_.string())
+             : fmt::format(
+                   "{} is in the way of this run's journal. Move it, or choose another --out.",
+                   path_.string()));
   }
   while (const auto record = read_record(file_, end_)) {
     offsets_[record->header.key] = end_;
@@ -72,7 +84,7 @@ std::optional<std::string> Journal::find(std::uint64_t key) const {
 }
 
 void Journal::append(std::uint64_t key, std::string_view bytes) {
-  const RecordHeader header{key, bytes.size(), hash_bytes(bytes, key)};
+  const RecordHeader header{kTag, key, bytes.size(), hash_bytes(bytes, key)};
   const auto record =
       std::string(reinterpret_cast<const char*>(&header), sizeof header).append(bytes);
   for (std::size_t done = 0; done < record.size();) {

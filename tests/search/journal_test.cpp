@@ -35,6 +35,24 @@ TEST(Journal, SecondRunIsTurnedAway) {
               HasSubstr("Another run"));
 }
 
+TEST(Journal, AnotherFileOfItsNameIsLeftAlone) {
+  const Folder folder;
+  const std::string path = folder.save("m.journal", "x,y\n1,2\n");
+  EXPECT_THAT(refusal<DataError>([&] { const Journal journal(path); }), HasSubstr("in the way"));
+  EXPECT_EQ(read_file(path), "x,y\n1,2\n");
+}
+
+TEST(Journal, JobsAreNotRecalledForAnotherPowerOfTheTarget) {
+  const Folder folder;
+  Searcher searcher{.journal = folder / "journal"};
+  for (const int power : {1, 0}) {
+    searcher.search(
+        fmt::format(R"({{"power": {}, "features": [{{"kind": "minmax", "columns": ["{}"]}}]}})",
+                    power, searcher.data.inputs[0].name));
+    EXPECT_GT(searcher.jobs, 0);
+  }
+}
+
 TEST(Journal, SearchCutShortGoesOnToTheSameModel) {
   for (const bool racing : {false, true}) {
     const Folder folder;
