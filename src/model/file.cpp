@@ -4,6 +4,20 @@
 #include "table/files.h"
 
 namespace architope {
+namespace {
+
+/// Whether a model has all that `refit` and `fit --like` go on from.
+bool is_retrainable(const Model& model) {
+  const Json &card = model.card, &members = card.at("members");
+  const auto whole = [](const Json& member) {
+    return member.contains("weight") && member.contains("settings");
+  };
+  return model.intervals.spread && model.typical.defined() && model.fingerprints.defined() &&
+         card.contains("rows") && card.at("parts").size() == model.part_names().size() &&
+         !members.empty() && std::ranges::all_of(members, whole);
+}
+
+}  // namespace
 
 void save_model(const Model& model, const std::filesystem::path& path) {
   Archive archive{{{"schema", model.schema}, {"card", model.card}},
@@ -37,6 +51,8 @@ Model unpack_model(std::string_view bytes) {
     for (std::size_t i = 0; model.intervals.spread && i < model.part_names().size(); ++i) {
       model.intervals.scores.push_back(archive.tensors[fmt::format("scores{}", i)]);
     }
+    if (model.card.value("made_by", "") == "fit" && !is_retrainable(model))
+      throw std::runtime_error("its card does not match its networks");
     return model;
   } catch (const std::exception& error) {
     throw DataError(fmt::format("It holds no whole model: {}.", error.what()));

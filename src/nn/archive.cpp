@@ -73,10 +73,12 @@ Tensor read_tensor(const Json& entry, std::string_view data) {
 
 Archive read_contents(const Json& header, std::string_view data) {
   const Json contents = parse_json(header["__metadata__"].at("manifest").get<std::string>());
+  std::size_t bytes_read = 0;
   const auto tensors = [&](const Json& node, const char* field) {
     std::map<std::string, Tensor> by_name;
     for (const auto& [name, key] : node.value(field, std::map<std::string, std::string>())) {
-      by_name[name] = read_tensor(header.at(key), data);
+      bytes_read += (by_name[name] = read_tensor(header.at(key), data)).nbytes();
+      TORCH_CHECK(bytes_read <= data.size(), "its tensors overlap");
     }
     return by_name;
   };

@@ -123,7 +123,7 @@ Neighbours::Neighbours(State state)
   };
   const Tensor &points = tensor("points"), &lists = tensor("lists");
   const std::int64_t nodes = tensor("cut").numel();
-  TORCH_CHECK(nodes > 0 && tensor("values").numel() == points.size(0) &&
+  TORCH_CHECK(nodes > 0 && points.dim() == 2 && tensor("values").numel() == points.size(0) &&
                   below("axis", nodes, points.size(1)) && below("left", nodes, nodes) &&
                   below("cell", nodes, lists.size(0)) &&
                   below("lists", lists.size(0) * lists.size(1), points.size(0)),

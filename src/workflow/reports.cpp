@@ -24,7 +24,7 @@ Report start_report(const Model& model, const Problem& problem, const Rows& rows
       to_vector<int>(forward_rows(partition, data.x, rows).remainder(partition.size() + 1));
 
   std::vector<int> axes = deciding_columns(partition);
-  std::erase_if(axes, [&](int j) { return data.inputs[j].kind == ColumnKind::text; });
+  std::erase_if(axes, [&](int j) { return data.inputs.at(j).kind == ColumnKind::text; });
   if (const auto places = places_of(data.inputs); !places.empty())
     axes = {places[0][1], places[0][0]};
   if (axes.size() >= 2 && partition.size() > 0) {

@@ -91,5 +91,10 @@ TEST(Archive, UnknownKindIsRefusedByName) {
               HasSubstr(R"(kind "stranger")"));
 }
 
+TEST(Archive, TensorsCannotTakeMoreMemoryThanTheirBytes) {
+  EXPECT_THAT(reason_to_refuse(resealed([](Json& header) { header["empty"] = header["counts"]; })),
+              HasSubstr("overlap"));
+}
+
 }  // namespace
 }  // namespace architope::test
