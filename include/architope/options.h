@@ -68,6 +68,10 @@ struct Options {
   std::string kind = "oblique";
   int rows = 20'000, columns = 6, parts = 5;
   double noise = 0.02;
+
+  /// No flag: the keys that were given. Retraining takes the others from the model, if they are at
+  /// their defaults.
+  Names stated;
 };
 
 /// A JSON configuration, checked. A relative "data" is taken from the file's folder.

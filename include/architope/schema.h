@@ -20,6 +20,7 @@ struct Schema {
   std::vector<Input> inputs;
   std::vector<ColumnFormat> targets;
   std::vector<std::string> missing;  ///< Further spellings of a missing value.
+  std::vector<std::string> genuine;  ///< Values that only look like codes for one.
 };
 
 /// Counts the cells that training never met, by column and cause.

@@ -4,7 +4,6 @@
 #define CXXOPTS_VECTOR_DELIMITER '\0'
 #define CXXOPTS_NO_REGEX
 #include <cxxopts.hpp>
-#include <ranges>
 
 #include "cli/commands.h"
 #include "table/files.h"
@@ -52,8 +51,13 @@ cxxopts::Options parser_for(const Command& command) {
 void add_flag(const OptionInfo& option, const std::string& text, Json& flags) {
   Json& value = flags[option.name];
   if (holds<Options::Names>(option)) {
-    for (const auto item : std::views::split(text, option.value == "COL,..." ? ',' : '\0')) {
-      value.push_back(std::string(item.begin(), item.end()));
+    std::size_t start = 0;
+    for (std::size_t at = 0; at <= text.size() && !text.empty(); ++at) {
+      // A comma before a space is part of a name, as in "Price, USD".
+      const bool divides = option.value == "COL,..." && text[at] == ',' && text[at + 1] != ' ';
+      if (!divides && at < text.size()) continue;
+      value.push_back(text.substr(start, at - start));
+      start = at + 1;
     }
   } else if (holds<bool>(option)) {
     value = text != "false";
@@ -104,9 +108,6 @@ std::optional<Invocation> parse_invocation(const Command& command, int argc, cha
     const auto option = std::ranges::find(option_table(), flag.key(), &OptionInfo::name);
     if (option != option_table().end()) add_flag(*option, flag.value(), flags);
   }
-  if (flags.contains("like") && flags.contains("loss")) {
-    throw UsageError("--like keeps the model's loss. Leave out one of --like and --loss.");
-  }
   const std::string config = parsed.count("config") > 0 ? parsed["config"].as<std::string>() : "";
   if (!config.empty()) invocation.options = read_options(config);
   try {
@@ -144,7 +145,11 @@ void Invocation::check_report(const std::vector<std::string>& inputs) const {
 }
 
 void Invocation::print(const std::string& text) const {
-  if (!context.executor || context.executor->leads()) fmt::print("{}", text);
+  if (context.executor && !context.executor->leads()) return;
+  const auto is_stdout = [](const std::string& path) {
+    return path == "-" || path == "/dev/stdout";
+  };
+  fmt::print(is_stdout(options.out) || is_stdout(options.report) ? stderr : stdout, "{}", text);
 }
 
 }  // namespace architope::cli

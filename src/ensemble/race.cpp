@@ -19,6 +19,7 @@ class Race {
     for (const Candidate& candidate : candidates) {
       const bool full = options_.trials > 0 && trials.size() >= options_.trials;
       if (find(candidate) != nullptr || full) continue;
+      places_.emplace(Json(candidate), trials.size());
       trials.push_back({candidate, track_, "f_0", {}, !trials.empty(), options_.curves});
     }
     train_entries(stage, trials);
@@ -98,11 +99,11 @@ class Race {
 
  private:
   [[nodiscard]] const Entry* find(const Candidate& candidate) const {
-    const auto found = std::ranges::find(trials, Json(candidate),
-                                         [](const Entry& trial) { return Json(trial.candidate); });
-    return found == trials.end() ? nullptr : &*found;
+    const auto found = places_.find(Json(candidate));
+    return found == places_.end() ? nullptr : &trials[found->second];
   }
 
+  std::map<Json, std::size_t> places_;  ///< In `trials`, by candidate.
   Validation track_;
   const RaceOptions& options_;
 };
@@ -147,6 +148,8 @@ Global fit_global(const Validation& validation, const RaceOptions& options) {
     for (const Entry* trial : race.finalists(portfolio.finalists())) {
       if (winner == nullptr) winner = trial;
       Entry& entry = finalists.emplace_back(trial->candidate, validation, trial->role);
+      // A network from the race could stand in, but forward in time it lacks the latest rows.
+      entry.optional = !options.forward || trial != winner;
       if (sampled)
         entry.candidate = resized(entry.candidate, fold->train.size(), whole.train.size());
       if (!stated) entry.candidate.training.epochs *= portfolio.stretch();

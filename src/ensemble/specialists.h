@@ -22,8 +22,6 @@ struct Specialist {
   Validated fallback;            ///< f_0 on the part's rows.
   std::optional<Validated> own;  ///< Empty where f_0 does as well.
   std::string uses = "f_0";      ///< In words.
-
-  [[nodiscard]] const Validated& chosen() const { return own ? *own : fallback; }
 };
 
 /// The leader's networks, to be trained further on the rows of `part`.

@@ -25,7 +25,7 @@ const bool kCalendarRegistered = register_kind<CalendarColumns>("calendar");
 }  // namespace
 
 Calendar make_calendar(const std::vector<Input>& inputs) {
-  Calendar calendar{inputs, all_rows(std::ssize(inputs))};
+  Calendar calendar{inputs};
   std::vector<int> dates, clocks;
   std::vector<double> factors, offsets, units, periods;
   const auto clock = std::ranges::find_if(
@@ -37,7 +37,6 @@ Calendar make_calendar(const std::vector<Input>& inputs) {
                             double offset = 0) {
       calendar.inputs.push_back(
           {{date.name + " (" + name + ")"}, {}, period, {}, 0, period, date.has_missing});
-      calendar.sources.push_back(j);
       dates.push_back(j);
       clocks.push_back(j);
       factors.push_back(0);

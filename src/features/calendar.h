@@ -8,7 +8,6 @@ namespace architope {
 /// day, and the moment that a date and a separate hour or time make together.
 struct Calendar {
   std::vector<Input> inputs;  ///< The given ones, then the derived ones.
-  std::vector<int> sources;   ///< For each of `inputs`, the given column that it comes from.
   ModulePtr module;           ///< Appends the derived columns.
 };
 

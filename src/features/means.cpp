@@ -15,11 +15,8 @@ Features fit_label_means(const std::vector<int>& columns, const Dataset& data, c
                          const Tensor& targets) {
   // Drawn from a row's inputs, so that duplicate rows cannot reveal each other's target.
   std::vector<std::int64_t> folds;
-  const auto* bytes = static_cast<const char*>(data.x.const_data_ptr());
-  const std::size_t row_bytes = data.x.size(1) * sizeof(double);
-  for (const auto row : rows) {
-    folds.push_back(hash_bytes({bytes + row * row_bytes, row_bytes}) % kInnerFolds);
-  }
+  folds.reserve(rows.size());
+  for (const auto row : rows) folds.push_back(hash_row(data.x, row) % kInnerFolds);
   const Tensor fold = to_tensor(folds), y = targets.to(at::kDouble);
   const Tensor counted = at::cat({y, at::ones({y.size(0), 1}, at::kDouble)}, 1);
   const auto shrunk = [](const Tensor& sums) {

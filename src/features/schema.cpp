@@ -191,7 +191,7 @@ std::string describe(const Input& input) {
 }
 
 void to_json(Json& json, const Schema& schema) {
-  json = {{"missing", schema.missing}};
+  json = {{"missing", schema.missing}, {"genuine", schema.genuine}};
   for (const Input& input : schema.inputs) {
     Json entry = format_json(input);
     entry.update({{"role", input.role},
@@ -208,6 +208,7 @@ void to_json(Json& json, const Schema& schema) {
 
 void from_json(const Json& json, Schema& schema) {
   schema = {.missing = json.at("missing")};
+  schema.genuine = json.value("genuine", schema.genuine);
   for (const Json& entry : json.at("inputs")) {
     schema.inputs.push_back({format_from(entry), entry.at("role"), entry.at("period"),
                              entry.at("levels"), entry.at("low"), entry.at("high"),

@@ -8,15 +8,10 @@ constexpr std::size_t kMostFingerprints = 250'000;
 }  // namespace
 
 std::vector<std::int32_t> row_fingerprints(const Tensor& x, const Tensor& y, const Rows& rows) {
-  const auto bytes = [](const Tensor& matrix, int row) {
-    const double* first = matrix.const_data_ptr<double>() + row * matrix.stride(0);
-    return std::string_view(reinterpret_cast<const char*>(first), matrix.size(1) * sizeof(double));
-  };
   std::vector<std::int32_t> prints;
   prints.reserve(rows.size());
   for (const int row : rows) {
-    prints.push_back(
-        static_cast<std::int32_t>(hash_bytes(bytes(y, row), hash_bytes(bytes(x, row)))));
+    prints.push_back(static_cast<std::int32_t>(hash_row(y, row, hash_row(x, row))));
   }
   return prints;
 }

@@ -59,6 +59,7 @@ ReadOptions Model::read_options(ReadOptions options) const {
     options.known.insert(options.known.end(), schema.targets.begin(), schema.targets.end());
   }
   options.missing.insert(options.missing.end(), schema.missing.begin(), schema.missing.end());
+  options.genuine.insert(options.genuine.end(), schema.genuine.begin(), schema.genuine.end());
   return options;
 }
 

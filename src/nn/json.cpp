@@ -2,17 +2,25 @@
 
 #include <fmt/ranges.h>
 
+#include <set>
+
 #include "table/names.h"
 
 namespace architope {
 
 Json parse_json(std::string_view text) {
-  const auto limit_depth = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+  std::vector<std::set<std::string>> keys;  // Of each object that is open.
+  const auto check = [&](int depth, Json::parse_event_t event, Json& value) {
     if (depth > kMaxNesting)
       throw UsageError(fmt::format("JSON nests deeper than {}", kMaxNesting));
+    if (event == Json::parse_event_t::object_start) keys.emplace_back();
+    if (event == Json::parse_event_t::object_end) keys.pop_back();
+    if (event == Json::parse_event_t::key && !keys.back().insert(value.get<std::string>()).second)
+      throw UsageError(
+          fmt::format("The key {} occurs twice in one object. Remove one.", value.dump()));
     return true;
   };
-  return Json::parse(text, limit_depth, true, true);
+  return Json::parse(text, check, true, true);
 }
 
 Fields::Fields(const Json& object, std::string path) : object_(&object), path_(std::move(path)) {

@@ -72,6 +72,11 @@ std::uint64_t hash_bytes(std::string_view bytes, std::uint64_t seed) {
   return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
 }
 
+std::uint64_t hash_row(const Tensor& matrix, std::int64_t row, std::uint64_t seed) {
+  const double* first = matrix.const_data_ptr<double>() + row * matrix.stride(0);
+  return hash_bytes({reinterpret_cast<const char*>(first), matrix.size(1) * sizeof(double)}, seed);
+}
+
 std::uint64_t hash_values(const Tensor& tensor, std::uint64_t seed) {
   const Tensor dense = tensor.contiguous();
   return hash_bytes({static_cast<const char*>(dense.const_data_ptr()), dense.nbytes()}, seed);

@@ -49,6 +49,8 @@ Tensor forward_rows(Module& module, const Tensor& x, int threads = 1);
 Tensor forward_rows(Module& module, const Tensor& x, const Rows& rows, int threads = 1);
 
 std::uint64_t hash_bytes(std::string_view bytes, std::uint64_t seed = 0);
+/// Of one row of a float64 matrix whose cells lie side by side in each row.
+std::uint64_t hash_row(const Tensor& matrix, std::int64_t row, std::uint64_t seed = 0);
 std::uint64_t hash_values(const Tensor& tensor, std::uint64_t seed = 0);
 
 }  // namespace architope

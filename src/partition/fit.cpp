@@ -39,8 +39,10 @@ std::vector<Box> occupied_cells(const PartitionSpec& spec, const Dataset& data, 
   std::set<std::vector<double>> corners;
   std::vector<double> corner(columns.size());
   for (const auto row : rows) {
-    if (std::ranges::any_of(columns, [&](int column) { return std::isnan(x[row][column]); }))
-      continue;
+    const auto unknown = [&](int j) {
+      return std::isnan(x[row][j]) || (data.inputs[j].kind == ColumnKind::text && x[row][j] < 0);
+    };
+    if (std::ranges::any_of(columns, unknown)) continue;
     for (int j = 0; j < columns.size(); ++j) {
       corner[j] = cell_of(columns[j], spec.axes[j].cuts, x[row][columns[j]]).low;
     }
@@ -60,11 +62,22 @@ std::vector<Box> occupied_cells(const PartitionSpec& spec, const Dataset& data, 
   return boxes;
 }
 
-void merge_parts(const std::map<std::string, std::string>& merges, std::vector<Box>& boxes) {
+/// FROM and INTO. Names may hold "=" too, so the cut is at the first that ends a part's name.
+std::pair<std::string, std::string> sides_of(const std::string& merge,
+                                             const std::vector<std::string>& names) {
+  auto cut = merge.find('=');
+  while (cut != merge.npos && !find_name(merge.substr(0, cut), names))
+    cut = merge.find('=', cut + 1);
+  if (cut == merge.npos) cut = merge.find('=');
+  return {merge.substr(0, cut), merge.substr(cut + 1)};
+}
+
+void merge_parts(const std::vector<std::string>& merges, std::vector<Box>& boxes) {
   std::vector<std::string> names;
   names.reserve(boxes.size());
   for (const Box& box : boxes) names.push_back(box.part);
-  for (const auto& [from, into] : merges) {
+  for (const std::string& merge : merges) {
+    const auto [from, into] = sides_of(merge, names);
     const std::string old_name = boxes[part_index(names, from)].part;
     const auto taker = find_name(into, names);
     const std::string new_name = taker ? boxes[*taker].part : into;

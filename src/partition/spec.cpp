@@ -114,13 +114,12 @@ PartitionSpec parse_partition(const Json& stated, const std::vector<std::string>
     spec.kind = spec.name.empty() ? PartitionSpec::Kind::boxes : PartitionSpec::Kind::registered;
   }
   for (const std::string& merge : merges) {
-    const auto equals = merge.find('=');
-    if (equals == std::string::npos || spec.kind != PartitionSpec::Kind::columns) {
+    if (merge.find('=') == std::string::npos || spec.kind != PartitionSpec::Kind::columns) {
       throw UsageError(fmt::format(
           R"(The merge "{}" must read FROM=INTO, and needs a partition by columns.)", merge));
     }
-    spec.merges[merge.substr(0, equals)] = merge.substr(equals + 1);
   }
+  spec.merges = merges;
   return spec;
 }
 

@@ -23,7 +23,7 @@ struct PartitionSpec {
   int clusters = 0;
   std::string name;  ///< Of a registered partition.
   Json settings;
-  std::map<std::string, std::string> merges;  ///< From a part to the part that takes it in.
+  std::vector<std::string> merges;  ///< FROM=INTO
 
   [[nodiscard]] std::vector<std::string> columns() const;
 };

@@ -8,13 +8,6 @@
 namespace architope::report_detail {
 namespace {
 
-std::string seconds_text(double seconds) {
-  if (!std::isfinite(seconds)) return number_text(seconds);
-  if (seconds >= 7200) return fmt::format("{:.1f} h", seconds / 3600);
-  if (seconds >= 120) return fmt::format("{:.1f} min", seconds / 60);
-  return fmt::format("{:.{}f} s", seconds, seconds < 1 ? 2 : 1);
-}
-
 std::string repeats_text(std::span<const double> repeats) {
   if (repeats.size() < 2) return number_text(NAN);
   const auto [mean, deviation] = spread_of(repeats);

@@ -50,6 +50,13 @@ std::string number_text(double value) {
   return (value < 0 ? "−" : "") + digits;
 }
 
+std::string seconds_text(double seconds) {
+  if (!std::isfinite(seconds)) return number_text(seconds);
+  if (seconds >= 7200) return fmt::format("{:.1f} h", seconds / 3600);
+  if (seconds >= 120) return fmt::format("{:.1f} min", seconds / 60);
+  return fmt::format("{:.{}f} s", seconds, seconds < 1 ? 2 : 1);
+}
+
 std::string percent_text(double fraction) {
   if (!std::isfinite(fraction)) return no_value;
   const double size = 100 * std::abs(fraction);

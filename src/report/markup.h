@@ -15,6 +15,7 @@ std::string shortened(std::string_view text, std::size_t characters);
 
 // A value that is not finite is written as a dash.
 std::string number_text(double value);  ///< About four significant digits.
+std::string seconds_text(double seconds);
 std::string percent_text(double fraction);
 std::string signed_percent_text(double fraction);
 std::string count_text(std::size_t count);                         ///< "12,000"

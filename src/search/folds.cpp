@@ -95,11 +95,8 @@ Folds forward_folds(const Rows& rows, std::span<const double> times, int count) 
 }
 
 std::vector<std::uint64_t> duplicate_keys(const Tensor& x) {
-  const auto* bytes = static_cast<const char*>(x.const_data_ptr());
-  const std::size_t width = x.size(1) * sizeof(double);
   std::vector<std::uint64_t> keys(x.size(0));
-  for (std::size_t row = 0; row < keys.size(); ++row)
-    keys[row] = hash_bytes({bytes + row * width, width});
+  for (std::size_t row = 0; row < keys.size(); ++row) keys[row] = hash_row(x, row);
   return keys;
 }
 

@@ -33,7 +33,8 @@ std::string loss_name(const Loss& loss) {
 
 Objective::Objective(const Loss& loss, const Dataset& data, const Rows& rows)
     : loss_(loss), data_(data) {
-  const Tensor deviations = take_rows(data.y, rows).std(0, false).clamp_min(1e-150);
+  const Tensor y = take_rows(data.y, rows);
+  const Tensor deviations = at::where(y.amax(0) > y.amin(0), y.std(0, false), 1).clamp_min(1e-150);
   if (loss.kind == Loss::Kind::huber) loss_.parameter *= deviations[0].item<double>();
   factors_ = to_vector<double>(deviations[0] / deviations);
 }
@@ -53,8 +54,9 @@ std::vector<double> Objective::losses(const Tensor& predicted, const Rows& rows)
 
 double Objective::mean(const Tensor& predicted, const Rows& rows) const {
   const std::vector<double> values = losses(predicted, rows);
-  const double mean =
-      std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+  double mass = 0;
+  for (const int row : rows) mass += data_.weight(row);
+  const double mean = std::reduce(values.begin(), values.end()) / mass;
   return std::isnan(mean) ? INFINITY : mean;
 }
 

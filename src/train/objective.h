@@ -18,7 +18,7 @@ class Objective {
 
   /// The weighted loss of each of `rows`. `predicted` is float64 [rows, targets], in their order.
   [[nodiscard]] std::vector<double> losses(const Tensor& predicted, const Rows& rows) const;
-  /// Their mean; infinite where that is not a number.
+  /// Their sum over that of the weights; infinite where that is not a number.
   [[nodiscard]] double mean(const Tensor& predicted, const Rows& rows) const;
 
   [[nodiscard]] const Dataset& data() const { return data_; }

@@ -58,7 +58,7 @@ const std::vector<OptionInfo> kOptions = {
   {"categorical", &O::categorical, kSearching, "COL,...", "Columns to read as labels"},
   {"numeric", &O::numeric, kReading, "COL,...", "Columns to read as numbers, stray words as missing"},
   {"missing", &O::missing, kReading, "VALUE", "Another spelling of a missing value; repeatable"},
-  {"genuine", &O::genuine, kSearching, "VALUE", "A number that only looks like a missing code; repeatable"},
+  {"genuine", &O::genuine, kTraining + " evaluate", "VALUE", "A number that only looks like a missing code; repeatable"},
   {"date-format", &O::date_format, kReading, "FORMAT", "As for strptime, such as %d/%m/%Y"},
   {"decimal", &O::decimal, kReading, ".|,", "The decimal mark, where a file leaves it open"},
   {"encoding", &O::encoding, kReading, "NAME", "Of text that is not UTF-8, such as latin1"},
@@ -122,6 +122,7 @@ void apply_options(const Json& object, Options& options) {
   Fields fields(object, "");
   for (const OptionInfo& option : kOptions) {
     std::visit([&](auto field) { read_option(fields, option, options.*field); }, option.field);
+    if (!fields[option.name].is_null()) options.stated.push_back(option.name);
   }
   fields.finish();
 }

@@ -113,6 +113,16 @@ void require_rows(const Problem& problem, bool tested) {
       tested ? fmt::format(" and {} to test on", problem.test.size()) : ""));
 }
 
+void keep_codes(const Options& options, Schema& schema) {
+  const auto add = [](const Options::Names& codes, Options::Names& kept) {
+    for (const std::string& code : codes) {
+      if (std::ranges::count(kept, code) == 0) kept.push_back(code);
+    }
+  };
+  add(options.missing, schema.missing);
+  add(options.genuine, schema.genuine);
+}
+
 void encode_inputs(const Table& table, Problem& problem, Novelties* novelties = nullptr) {
   problem.calendar = make_calendar(problem.schema.inputs);
   problem.data.inputs = problem.calendar.inputs;
@@ -175,8 +185,9 @@ Problem prepare(const Table& table, const Options& options, const Context& conte
   }
   for (const auto& names :
        {options.categorical, options.numeric, {options.latitude, options.longitude}}) {
-    std::ranges::copy_if(names, std::back_inserter(choice.forced),
-                         [](auto& name) { return !name.empty(); });
+    std::ranges::copy_if(names, std::back_inserter(choice.forced), [&](const std::string& name) {
+      return !name.empty() && !find_name(name, choice.excluded);
+    });
   }
   for (const auto& name : options.drop) {
     if (table.find(name) != nullptr) choice.excluded.push_back(name);
@@ -194,7 +205,7 @@ Problem prepare(const Table& table, const Options& options, const Context& conte
     return strverscmp(name_key(a.name).c_str(), name_key(b.name).c_str()) < 0;
   });
   for (const std::string& doubt : doubts_about(problem.schema)) context.note(doubt);
-  problem.schema.missing = options.missing;
+  keep_codes(options, problem.schema);
   problem.left_out = std::move(left_out);
   encode_inputs(table, problem);
   return problem;
@@ -218,6 +229,7 @@ Problem prepare_like(const Table& table, const Model& like, const Options& optio
   Problem problem = prepare(table, like.schema, options, context, false);
   require_rows(problem, false);
   problem.schema = widened(like.schema, table, problem.train);
+  keep_codes(options, problem.schema);
   encode_inputs(table, problem);
   return problem;
 }

@@ -6,12 +6,21 @@
 namespace architope {
 namespace {
 
+bool is_stated(const Options& options, const std::string& key) {
+  return std::ranges::count(options.stated, key) > 0;
+}
+
 /// A model's settings suit its own targets, columns, partition and loss, and no others.
 void refuse_changes(const Model& model, const Options& options) {
   const auto same = [](const std::string& name, const ColumnFormat& column) {
     return name_key(name) == name_key(column.name);
   };
   const auto& inputs = model.schema.inputs;
+  const auto names_a_part = [&](const std::string& merge) {
+    return std::ranges::any_of(model.part_names(), [&](const std::string& part) {
+      return name_key(merge).starts_with(name_key(part) + "=");
+    });
+  };
   const Options usual;
   const std::pair<const char*, bool> changes[] = {
       {"target",
@@ -19,7 +28,9 @@ void refuse_changes(const Model& model, const Options& options) {
       {"drop", std::ranges::find_first_of(options.drop, inputs, same) != options.drop.end()},
       {"partition", options.partition != usual.partition &&
                         options.partition != model.card.value("partition", Json())},
-      {"loss", options.loss != usual.loss && options.loss != model.card.value("loss", "")},
+      {"loss", (options.loss != usual.loss || is_stated(options, "loss")) &&
+                   options.loss != model.card.value("loss", "")},
+      {"merge", std::ranges::any_of(options.merge, names_a_part)},
       {"candidates", !options.candidates.is_null()}};
   for (const auto& [name, changed] : changes) {
     if (!changed) continue;
@@ -75,7 +86,7 @@ Json inheritable_options(const Options& options) {
   const Json all = resolved_options(options, "fit");
   Json kept = Json::object();
   for (const char* key : {"loss", "weight", "group", "time", "effort", "folds", "zero",
-                          "allow-negative", "no-neighbours", "genuine"}) {
+                          "allow-negative", "no-neighbours"}) {
     if (all.contains(key)) kept[key] = all[key];
   }
   return kept;
@@ -89,7 +100,7 @@ Options inherited_options(const Model& model, Options options) {
   const Json defaults = inheritable_options({}), given = inheritable_options(options);
   Json stored = model.card.at("options");
   for (const auto& [key, value] : given.items()) {
-    if (value != defaults.value(key, Json())) stored.erase(key);
+    if (value != defaults.value(key, Json()) || is_stated(options, key)) stored.erase(key);
   }
   apply_options(stored, options);
   return options;

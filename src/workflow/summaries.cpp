@@ -2,20 +2,20 @@
 
 #include <fmt/ranges.h>
 
-#include "features/dataset.h"
+#include "report/markup.h"
+#include "report/statistics.h"
 #include "workflow/reports.h"
 
 namespace architope {
 namespace {
 
+using report_detail::seconds_text;
 using Cells = std::vector<std::vector<std::string>>;
 
 /// Columns in line; those where `left` has an 'l' are set to the left.
 std::string aligned(const Cells& rows, std::string_view left = "l") {
-  const auto length = [](const std::string& text) {
-    return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
-  };
-  std::vector<std::ptrdiff_t> widths(rows[0].size());
+  const auto length = report_detail::character_count;
+  std::vector<std::size_t> widths(rows[0].size());
   for (const auto& row : rows) {
     for (std::size_t j = 0; j < row.size(); ++j) widths[j] = std::max(widths[j], length(row[j]));
   }
@@ -36,10 +36,6 @@ std::string figure(const Json& value) {
   return size >= 1e4 && size < 1e9 ? fmt::format("{:.0f}", number) : fmt::format("{:.4g}", number);
 }
 
-std::string duration(double seconds) {
-  return seconds < 120 ? fmt::format("{:.1f} s", seconds) : fmt::format("{:.1f} min", seconds / 60);
-}
-
 /// The settings that tell candidates apart.
 std::string settings_text(const Json& settings) {
   const Json unremarkable = {{"family", "dense"}, {"depth", 1}, {"power", 1.0}, {"trend", true}};
@@ -57,7 +53,8 @@ std::string settings_text(const Json& settings) {
   return fmt::format("{}", fmt::join(words, ", "));
 }
 
-std::string metrics_text(const Json& metrics) {
+// By value: a key that a copy lacks is null, where a constant object has no answer.
+std::string metrics_text(Json metrics) {
   std::string text = fmt::format(
       "MAE {}, RMSE {}, MAPE {}%, R2 {}, bias {}", figure(metrics["mae"]), figure(metrics["rmse"]),
       figure(metrics["mape"]), figure(metrics["r2"]), figure(metrics["bias"]));
@@ -71,7 +68,7 @@ std::string metrics_text(const Json& metrics) {
   return text;
 }
 
-std::string bias_advice(const Json& metrics, const std::string& loss) {
+std::string bias_advice(Json metrics, const std::string& loss) {
   if (loss != "mae" || !metrics["bias"].is_number() || !(metrics.value("mean", 0.0) > 0)) return {};
   const double bias = metrics["bias"], share = -bias / metrics["mean"].get<double>();
   const double noise = metrics["rmse"].get<double>() / std::sqrt(metrics["rows"].get<double>());
@@ -133,18 +130,20 @@ std::string comparison_summary(const std::vector<ComparedModel>& models, const O
       row.insert(row.end(), {figure(metrics.mae / options.unit), figure(metrics.mape),
                              figure(metrics.mse / options.unit / options.unit)});
     }
-    row.insert(row.end(), {duration(model.total_seconds), duration(model.parallel_seconds)});
+    row.insert(row.end(),
+               {seconds_text(model.total_seconds), seconds_text(model.parallel_seconds)});
     for (const auto& [part, settings] : model.chosen.items()) {
       if (model.chosen.is_object()) winners.push_back({model.name, part, settings_text(settings)});
     }
     if (model.fallback_seconds > 0) {
-      notes += fmt::format("{}: f_0 took {} more.\n", model.name, duration(model.fallback_seconds));
+      notes +=
+          fmt::format("{}: f_0 took {} more.\n", model.name, seconds_text(model.fallback_seconds));
     }
-    if (const auto n = static_cast<double>(model.repeats.size()); n > 1) {
-      const Distribution errors(model.repeats);
-      notes += fmt::format("{}: test MAE over {} seeds is {} +/- {}.\n", model.name, n,
-                           figure(errors.mean() / options.unit),
-                           figure(errors.deviation() * std::sqrt(n / (n - 1)) / options.unit));
+    if (model.repeats.size() > 1) {
+      const auto [mean, deviation] = report_detail::spread_of(model.repeats);
+      notes += fmt::format("{}: test MAE over {} seeds is {} +/- {}.\n", model.name,
+                           model.repeats.size(), figure(mean / options.unit),
+                           figure(deviation / options.unit));
     }
   }
   if (options.unit != 1) notes += fmt::format("Errors are in units of {}.\n", options.unit);
@@ -166,7 +165,7 @@ std::string model_summary(const Json& inspection, bool full) {
   std::string text = "Columns:\n" + aligned(columns, "ll");
 
   Cells settings;
-  for (const Json& member : inspection.value("members", Json::array())) {
+  for (Json& member : inspection.value("members", Json::array())) {
     settings.push_back({"weight " + figure(member["weight"]), settings_text(member["settings"])});
   }
   const Json chosen = inspection.value("chosen", Json::object());
@@ -185,7 +184,8 @@ std::string model_summary(const Json& inspection, bool full) {
     const Json& metrics = inspection[key];
     text += fmt::format("\n{}: {}", title, metrics_text(metrics));
     if (metrics.contains("method")) text += fmt::format("  {}\n", plain_text(metrics["method"]));
-    if (key == std::string_view("error")) text += bias_advice(metrics, inspection["loss"]);
+    if (key == std::string_view("error"))
+      text += bias_advice(metrics, inspection.value("loss", ""));
   }
   return text;
 }

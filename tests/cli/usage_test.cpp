@@ -20,6 +20,7 @@ class Mistakes : public testing::TestWithParam<Mistake> {};
 TEST_P(Mistakes, GetOneMessageBeforeAnyTraining) {
   const Workspace work;
   work.save("key.json", R"({"target": "y", "models": [{"name": "m", "space": {"hieght": 3}}]})");
+  work.save("twice.json", R"({"target": "y", "space": {"depth": 1}, "target": "x1"})");
   work.save("broken.json", "{\n\"target\": }");
   // With no room for a journal, a run that began to train would fail with another message.
   const Finished done =
@@ -39,6 +40,7 @@ INSTANTIATE_TEST_SUITE_P(
         Mistake{"Loss", kCompareSmall + " --loss quantile:2", 2, "quantile"},
         Mistake{"Key", "architope compare data.csv --config key.json --out out", 2,
                 R"(Unknown key "models[0].space.hieght")"},
+        Mistake{"Twice", "architope fit data.csv --config twice.json --out m", 2, "occurs twice"},
         Mistake{"Syntax", "architope compare data.csv --config broken.json --out out", 2, "line 2"},
         Mistake{"File", "architope compare absent.csv --target y --out out", 1, "absent.csv"},
         Mistake{"Column", kCompareSmall + " --partition prat", 1, R"("part")"},
@@ -103,6 +105,15 @@ TEST(Command, NeverOverwritesItsInput) {
     EXPECT_EQ(work.run("architope " + words).code, 2) << words;
     ASSERT_TRUE(inputs() == before) << words;
   }
+}
+
+TEST(Command, NamesMayHoldCommasAndAModelMayGoThroughAPipe) {
+  const Workspace work;
+  const Finished done = work.run(
+      "sed -i '1s/y/\"y, USD\"/' data.csv && architope fit data.csv --target 'y, USD' --drop x1,x2 "
+      "--effort quick --trials 1 --out - | architope inspect -");
+  EXPECT_EQ(done.code, 0) << done.err;
+  EXPECT_THAT(done.out, testing::AllOf(HasSubstr("y, USD"), testing::Not(HasSubstr("x2"))));
 }
 
 }  // namespace

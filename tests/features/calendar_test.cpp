@@ -13,7 +13,7 @@ TEST(Calendar, AgreesWithTheGregorianCalendarOverTwoCenturies) {
   Input date{{"when", ColumnKind::date}};
   date.has_time = true;
   const Calendar calendar = make_calendar({{{"size"}}, date});
-  ASSERT_EQ(calendar.sources, std::vector({0, 1, 1, 1, 1}));
+  ASSERT_EQ(calendar.inputs.size(), 5);
   EXPECT_EQ(calendar.inputs[2].name, "when (weekday)");
   for (int count = -25'000; count < 47'000; count += 97) {
     const chrono::sys_days day{chrono::days(count)};

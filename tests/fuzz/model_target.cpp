@@ -6,6 +6,7 @@
 #include "nn/neighbours.h"
 #include "support/support.h"
 #include "table/files.h"
+#include "workflow/summaries.h"
 
 namespace architope::test {
 namespace {
@@ -53,7 +54,7 @@ bool accepts_model(std::string_view input) {
         prediction.part.max().item<int>() >= parts) {
       std::abort();
     }
-    inspect(model);
+    model_summary(inspect(model), true);
   } catch (const std::exception&) {
     return false;
   }

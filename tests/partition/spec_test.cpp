@@ -67,6 +67,10 @@ TEST(Partition, MergesJoinPartsOrNameNewOnes) {
   }
 }
 
+TEST(Partition, MergedPartsMayHaveAnEqualsSignInTheirNames) {
+  EXPECT_EQ(parts_of("age@18,65", {"age >= 65=18 <= age < 65"})[3], "18 <= age < 65");
+}
+
 TEST(Partition, CutBelongsToThePartAboveIt) {
   const char *young = "age < 18", *middle = "18 <= age < 65", *old = "age >= 65";
   EXPECT_THAT(parts_of("age@18,65"),

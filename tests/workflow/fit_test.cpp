@@ -39,6 +39,15 @@ TEST(Fit, GroupsDoNotFlatterItsEstimate) {
   EXPECT_GT(fit(table, options).card["error"]["mae"], 0.7);
 }
 
+TEST(Fit, RareLabelsDoNotFlatterItsEstimate) {
+  Table table = pattern("noise", 1000);
+  Random random(1);
+  Column& shop = table.columns.emplace_back(
+      column_of("shop", 1000, [&](int) { return random.below(900); }, ColumnKind::text));
+  for (int label = 0; label < 900; ++label) shop.labels.push_back(fmt::format("s{}", label));
+  EXPECT_GT(fit(table, brief_options()).card["error"]["mae"], 0.75);
+}
+
 TEST(Fit, TestRowsChooseNothingAndThreadsChangeNothing) {
   Table table = pattern("oblique", 1200);
   table.columns.push_back(
@@ -117,7 +126,10 @@ TEST(Fit, WeightsDecideBetweenRowsThatDisagree) {
       column_of("w", 900, [&](int row) { return cells(table, "y")[row] > 2 ? 30 : 1; }));
   Options options = brief_options();
   options.weight = "w";
-  EXPECT_NEAR(fit(table, options).predict(table).values.mean().item<double>(), 5.5, 0.2);
+  options.numeric = {"W"};
+  const Model model = fit(table, options);
+  EXPECT_EQ(model.schema.inputs.size(), 1);
+  EXPECT_NEAR(model.predict(table).values.mean().item<double>(), 5.5, 0.2);
 }
 
 TEST(Fit, SeveralTargetsKeepTheirOwnUnits) {
@@ -237,6 +249,14 @@ TEST(Fit, PastItsTimeLimitItStillGivesAWholeModel) {
       fit(table, options, {.started = std::chrono::steady_clock::now() - std::chrono::seconds(1)});
   EXPECT_THAT(model.card["remarks"].dump(), HasSubstr("time limit"));
   EXPECT_GT(evaluate(model, table, {.interval = 0.9})["r2"], 0.9);
+}
+
+TEST(Fit, PastItsTimeLimitAForecastStillLearnsFromTheLatestRows) {
+  const Table table = line_table(2000, [](double x, double) { return x > 0.9 ? 5 : x; });
+  Options options = brief_options();
+  options.time = "x";
+  options.time_limit = 1e-3;
+  EXPECT_LT(mae_of(fit(table, options), table), 0.15);
 }
 
 TEST(Fit, ImportanceAndEffectsFallOnTheColumnThatMatters) {

@@ -56,6 +56,25 @@ TEST_F(Refitting, ANewLabelBecomesAPartThatSurvivesSaving) {
   expect_others_unchanged(grown, 2);
 }
 
+TEST_F(Refitting, OneOfTwoNewLabelsCanBeAddedAlone) {
+  Table table = later();
+  std::ranges::find(table.columns, "part", &Column::name)->labels.emplace_back("p4");
+  cells(table, "part")[0] = 3;
+  EXPECT_THAT(run(table, "p3").model.part_names(), testing::ElementsAre("p1", "p2", "p3", "other"));
+}
+
+TEST_F(Refitting, WeightsAndAConstantTargetLeaveOldAndNewErrorsOnOneScale) {
+  Table table = line_table(1200, [](double x, double noise) { return x + noise; });
+  table.columns.push_back(
+      column_of("w", 1200, [&](int row) { return cells(table, "x")[row] < 0.5 ? 1 : 20; }));
+  table.columns.push_back(column_of("k", 1200, [](int) { return 0.7; }));
+  Options options = brief_options("x@0.5");
+  options.weight = "w";
+  options.target = {"y", "k"};
+  const Refit::Part part = refit(fit(table, options), table, {.part = {"x < 0.5"}}).parts[0];
+  EXPECT_NEAR(part.new_error / part.old_error, 1, 0.1);
+}
+
 TEST_F(Refitting, FewRowsAreWarnedOfAndTheOldNetworkStaysIfItWins) {
   Table table = rows_of(later(), [](int row) { return row < 120; });
   for (int row = 0; row < 120; row += 3) cells(table, "y")[row] += row % 2 == 0 ? 2 : -2;
@@ -90,8 +109,9 @@ TEST_F(Refitting, FitLikeRefusesOptionsThatItWouldHaveToIgnore) {
   const Folder folder;
   const std::string like = folder / "model";
   save_model(model(), like);
-  for (Options options : {Options{.target = {"x1"}}, Options{.drop = {"x2"}},
-                          Options{.partition = "none"}, Options{.loss = "mse"}}) {
+  for (Options options :
+       {Options{.target = {"x1"}}, Options{.drop = {"x2"}}, Options{.partition = "none"},
+        Options{.loss = "mse"}, Options{.merge = {"p1=p2"}}}) {
     options.like = like;
     EXPECT_THAT(refusal<UsageError>([&] { fit(later(), options); }), HasSubstr("differs from"));
   }
@@ -115,11 +135,24 @@ TEST_F(Refitting, FitLikeKeepsTheSettingsAndThePartition) {
   save_model(model(), folder / "model");
   Table table = later();
   for (double& y : cells(table, "y")) y = -y;
-  const Model twin = fit(table, {.like = folder / "model", .threads = 1});
+  const Model twin =
+      fit(table, {.missing = {"-7"}, .like = folder / "model", .threads = 1, .stated = {"effort"}});
+  EXPECT_THAT(twin.schema.missing, testing::ElementsAre("-7"));
+  EXPECT_EQ(twin.card["options"]["effort"], "standard");
   EXPECT_EQ(twin.part_names(), model().part_names());
   EXPECT_EQ(twin.card["members"][0]["settings"]["bins"],
             model().card["members"][0]["settings"]["bins"]);
   EXPECT_LT(mae_of(twin, table), 0.06);
+}
+
+TEST_F(Refitting, AFileWhoseCardDoesNotMatchItsNetworksIsRefused) {
+  const Folder folder;
+  for (const char* key : {"parts", "members"}) {
+    Model forged = model();
+    forged.card[key] = Json::array();
+    save_model(forged, folder / "model");
+    EXPECT_THAT(refusal<DataError>([&] { load_model(folder / "model"); }), HasSubstr("card"));
+  }
 }
 
 }  // namespace
