@@ -26,6 +26,9 @@ struct ColumnFormat {
   std::string date_format;  ///< strptime notation; empty unless dates were read from text.
   char decimal_mark = '.';
   bool percent = false;  ///< Whether 12% stood for 0.12.
+  std::string unit;      ///< The currency or percent sign of its numbers, if any.
+  char separator = 0;    ///< Of the file that showed `decimal_mark`; 0 if none did.
+  bool lenient = false;  ///< Whether words among its numbers are missing values.
 };
 
 struct Column : ColumnFormat {

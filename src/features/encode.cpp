@@ -21,6 +21,22 @@ std::string label_key(const std::string& label) {
   return label.substr(first, digits - first);
 }
 
+/// 1 or 0 for the spellings of true and false, and otherwise -1.
+int truth_of(const std::string& label) {
+  static const std::array kWords = {"false", "true", "f", "t", "no", "yes", "n", "y", "0", "1"};
+  const auto word = std::ranges::find(kWords, label_key(label));
+  return word == kWords.end() ? -1 : static_cast<int>(word - kWords.begin()) % 2;
+}
+
+/// In a column of just true and false, the level that `label` spells in another way.
+double truth_code(const std::vector<std::string>& levels, const std::string& label) {
+  const int truth = levels.size() == 2 ? truth_of(label) : -1;
+  for (int i = 0; i < 2 && truth >= 0; ++i) {
+    if (truth_of(levels[i]) == truth && truth_of(levels[1 - i]) == 1 - truth) return i;
+  }
+  return kUnseen;
+}
+
 /// The level of each of the column's labels: the same text or else the only one of the same key.
 std::vector<double> level_codes(const Input& input, const Column& column) {
   std::unordered_map<std::string, double> by_text, by_key;
@@ -39,7 +55,7 @@ std::vector<double> level_codes(const Input& input, const Column& column) {
     }
     const auto near = by_key.find(label_key(label));
     codes.push_back(by_text.contains(label) ? by_text[label]
-                    : near == by_key.end()  ? kUnseen
+                    : near == by_key.end()  ? truth_code(input.levels, label)
                                             : near->second);
   }
   return codes;

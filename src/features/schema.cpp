@@ -105,12 +105,21 @@ Json format_json(const ColumnFormat& format) {
           {"kind", format.kind},
           {"date_format", format.date_format},
           {"decimal_mark", std::string(1, format.decimal_mark)},
-          {"percent", format.percent}};
+          {"percent", format.percent},
+          {"unit", format.unit},
+          {"separator", format.separator ? std::string(1, format.separator) : ""},
+          {"lenient", format.lenient}};
 }
 
 ColumnFormat format_from(const Json& json) {
-  return {json.at("name"), json.at("kind"), json.at("date_format"),
-          json.at("decimal_mark").get<std::string>().at(0), json.at("percent")};
+  return {json.at("name"),
+          json.at("kind"),
+          json.at("date_format"),
+          json.at("decimal_mark").get<std::string>().at(0),
+          json.at("percent"),
+          json.value("unit", ""),
+          json.value("separator", "")[0],
+          json.value("lenient", false)};
 }
 
 }  // namespace

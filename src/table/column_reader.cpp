@@ -35,12 +35,6 @@ void ColumnReader::read(Cells& cells, std::span<const std::int64_t> lines) {
           "{}: from here on, the cells are of another kind. Pass --categorical or --numeric.",
           column.place(0)));
     }
-    if (chosen.percent && request_->known && !request_->known->percent) {
-      chosen.warning = fmt::format(
-          "{}, column {} has percent signs, and the model's data had none: 12% is read as 0.12. "
-          "Remove the signs if it should be 12.",
-          context_->file, quote(request_->name));
-    }
     spelling_ = std::move(chosen);
   }
   spelling_->kind == ColumnKind::text ? add_labels(column) : add_parsed(column);
@@ -66,18 +60,23 @@ void ColumnReader::add_parsed(const ColumnText& column) {
     const auto cell = column.cells[row];
     // A date may be named by --missing, and a number is matched by its value.
     const auto value = !numbers && missing.value(cell) ? std::nullopt : spelling_->parse(cell);
-    if (!value && !missing.value(cell) && !(request_->lenient && numbers)) {
+    const bool stray = !value && !missing.value(cell);
+    if (stray && !(request_->lenient && numbers)) {
       column.refuse(row,
                     fmt::format("is not {} as the earlier rows write it. Correct the cell, or "
                                 "pass {} or --missing.",
                                 noun(spelling_->kind), numbers ? "--decimal" : "--date-format"));
+    }
+    if (stray && spelling_->warning.empty()) {
+      spelling_->warning = fmt::format("{}: {} is not a number. Such cells count as missing.",
+                                       column.place(row), quote(cell));
     }
     add_value(value.value_or(kMissing), column, row);
   }
 }
 
 void ColumnReader::add_value(double value, const ColumnText& column, std::size_t row) {
-  if (spelling_->kind == ColumnKind::number && context_->missing.code(value)) value = kMissing;
+  if (context_->missing.code(value, spelling_->kind)) value = kMissing;
   if (std::isinf(value)) {
     throw DataError(
         fmt::format("{}: the value is infinite. Correct the cell, or pass --missing={}.",
@@ -90,7 +89,11 @@ Column ColumnReader::take() {
   Column column{request_->known.value_or(
       ColumnFormat{request_->name, request_->kind.value_or(ColumnKind::number)})};
   if (context_->decimal_mark) column.decimal_mark = context_->decimal_mark;
+  if (context_->decimal_mark || (spelling_ && spelling_->settled))
+    column.separator = context_->separator;
+  column.lenient = request_->lenient;
   if (spelling_) {
+    column.unit = spelling_->unit;
     column.kind = spelling_->kind;
     column.percent = spelling_->percent;
     if (spelling_->settled) {

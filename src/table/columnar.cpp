@@ -1,4 +1,5 @@
 #include <arrow/array.h>
+#include <arrow/array/builder_binary.h>
 #include <arrow/compute/cast.h>
 #include <arrow/ipc/reader.h>
 #include <arrow/record_batch.h>
@@ -8,6 +9,7 @@
 #include <cmath>
 #include <functional>
 #include <numeric>
+#include <set>
 
 #include "table/cells.h"
 #include "table/input.h"
@@ -49,8 +51,24 @@ arrow::Result<std::vector<double>> to_values(std::shared_ptr<arrow::Array> array
   return values;
 }
 
+// Whole numbers that a double would round: identifiers, which must stay distinct.
+bool holds_long_codes(const arrow::Array& array) {
+  return arrow::is_integer(array.type_id()) && !arrow::compute::Cast(array, arrow::float64()).ok();
+}
+
+arrow::Result<std::shared_ptr<arrow::Array>> to_text(const arrow::Array& array) {
+  if (array.type_id() != arrow::Type::DOUBLE)
+    return arrow::compute::Cast(array, arrow::large_utf8());
+  // Arrow would write the identifier 123456789012 with an exponent.
+  arrow::LargeStringBuilder text;
+  for (const auto value : static_cast<const arrow::DoubleArray&>(array)) {
+    ARROW_RETURN_NOT_OK(text.Append(value ? fmt::format("{}", *value) : ""));
+  }
+  return text.Finish();
+}
+
 // Values where the type is the kind asked for. Otherwise text, to be read as that of a CSV file is.
-arrow::Result<Cells> to_cells(std::shared_ptr<arrow::Array> array, const Request& request,
+arrow::Result<Cells> to_cells(std::shared_ptr<arrow::Array> array, std::optional<ColumnKind> asked,
                               Block& block) {
   if (array->type_id() == arrow::Type::DICTIONARY) {
     const auto type = static_cast<const arrow::DictionaryType&>(*array->type()).value_type();
@@ -58,12 +76,12 @@ arrow::Result<Cells> to_cells(std::shared_ptr<arrow::Array> array, const Request
   }
   Cells cells;
   const auto kind = kind_of(array->type_id());
-  if (kind != ColumnKind::text && kind == request.kind.value_or(kind)) {
+  if (kind != ColumnKind::text && kind == asked.value_or(kind)) {
     cells.kind = kind;
     ARROW_ASSIGN_OR_RAISE(cells.values, to_values(array));
     return cells;
   }
-  ARROW_ASSIGN_OR_RAISE(array, arrow::compute::Cast(*array, arrow::large_utf8()));
+  ARROW_ASSIGN_OR_RAISE(array, to_text(*array));
   block.owners.push_back(array);
   for (const auto cell : static_cast<const arrow::LargeStringArray&>(*array)) {
     cells.text.push_back(cell.value_or(""));
@@ -96,11 +114,15 @@ class ColumnarSource : public BlockSource {
     rows_read_ += rows->num_rows();
     for (const auto& request : requests) {
       const auto array = rows->column(request.index);
-      auto cells = to_cells(array, request, block);
+      if (block.lines[0] == 1 && !request.kind && holds_long_codes(*array))
+        coded_.insert(request.index);
+      auto cells =
+          to_cells(array, coded_.contains(request.index) ? ColumnKind::text : request.kind, block);
       if (!cells.ok()) {
-        throw DataError(fmt::format(
-            "{}, column {}: {} is not numbers, text or dates. Leave it out with --drop.", file_,
-            quote(request.name), array->type()->ToString()));
+        throw DataError(
+            fmt::format("{}, column {}: {} is not numbers, text or dates. {}", file_,
+                        quote(request.name), array->type()->ToString(),
+                        request.kind ? "Save it as one of those." : "Leave it out with --drop."));
       }
       block.columns.push_back(cells.MoveValueUnsafe());
     }
@@ -111,6 +133,7 @@ class ColumnarSource : public BlockSource {
   std::string file_;
   std::function<arrow::Result<Batch>()> read_;  // Null at the end.
   Batch batch_;
+  std::set<std::size_t> coded_;  // Columns whose first block held long codes.
   std::int64_t rows_read_ = 0;
 };
 

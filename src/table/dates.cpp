@@ -70,11 +70,15 @@ std::optional<double> parse_date(std::string_view cell, const std::string& forma
   std::array<char, 80> text{};
   if (cell.size() >= text.size()) return std::nullopt;
   // strptime takes single digits for any field, but 1.2.10 is a version and 202411 is no day.
-  if (cell.size() < 8 && (format.ends_with(".%y") || format == "%Y%m%d")) return std::nullopt;
+  if (cell.size() < 8 && (format.ends_with(".%y") || format == "%y.%m.%d" || format == "%Y%m%d"))
+    return std::nullopt;
   cell.copy(text.data(), cell.size());
   std::tm fields{.tm_mday = 1, .tm_year = 70};
   const char* end = ::strptime(text.data(), format.c_str(), &fields);
   if (!end || fields.tm_year + 1900 < 1000) return std::nullopt;
+  // These two read any whole number, and must leave a file's other columns alone.
+  if (format == "%s" && cell.size() < 9) return std::nullopt;
+  if (format == "%Y" && (fields.tm_year < -200 || fields.tm_year > 200)) return std::nullopt;
   const auto day = std::chrono::year(fields.tm_year + 1900) / (fields.tm_mon + 1) / fields.tm_mday;
   if (!day.ok()) return std::nullopt;
   double seconds = std::chrono::sys_days(day).time_since_epoch().count() * 86400.0 +
@@ -111,6 +115,14 @@ std::span<const std::string> usual_date_formats() {
       "%d-%m-%Y", "%m-%d-%Y", "%d-%m-%y", "%m-%d-%y",     "%y-%m-%d",     "%d.%m.%Y", "%d.%m.%y",
       "%d %b %Y", "%d %b %y", "%d-%b-%Y", "%d-%b-%y",     "%d/%b/%Y",     "%Y-%b-%d", "%b %d, %Y",
       "%b %d %Y", "%b %Y",    "%Y-%m",    "%a, %d %b %Y", "%a, %b %d, %Y"};
+  return formats;
+}
+
+std::span<const std::string> rarer_date_formats() {
+  static const std::vector<std::string> formats = {
+      "%y/%m/%d",     "%y.%m.%d",      "%m.%d.%Y",    "%d %b, %Y",     "%Y %b %d",
+      "%Y年%m月%d日", "%m/%Y",         "%YM%m",       "%b-%Y",         "%b-%y",
+      "%b-%d",        "%Y%m%dT%H%M%S", "%d/%b/%Y:%T", "%a %b %d %T %Y"};
   return formats;
 }
 

@@ -18,5 +18,7 @@ std::string format_time(double seconds);
 
 /// The formats that are tried without being asked for.
 std::span<const std::string> usual_date_formats();
+/// Tried where those do not do: beside them, they would make ordinary files ambiguous.
+std::span<const std::string> rarer_date_formats();
 
 }  // namespace architope::table_detail

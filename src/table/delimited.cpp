@@ -13,6 +13,9 @@
 namespace architope::table_detail {
 namespace {
 
+constexpr const char* kHowToQuote =
+    R"(Put a cell that holds a quote in quotes, and write the quote as "", not as \".)";
+
 // Rows as Arrow parsed them, but for those of another width than the header, which it sets aside.
 struct ParsedRows {
   std::optional<arrow::csv::BlockParser> parser;
@@ -57,6 +60,20 @@ std::string close_up_quotes(std::string_view row, char separator) {
     closed += c;
   }
   return closed;
+}
+
+// Whether a quoted cell of several lines, at `column` of `width`, is whole rows that lie between
+// two stray quotes. Prose does not pass for rows, as it has spaces after its commas.
+bool holds_rows(std::string_view cell, char separator, std::size_t column, std::size_t width) {
+  if (width == 1 || (separator == ',' && cell.find(", ") != cell.npos)) return false;
+  for (std::size_t cells = column + 1; const char c : cell) {
+    cells += c == separator;
+    if (c != '\n' && c != '\r') continue;
+    if (cells != width && cells != 1) return false;
+    cells = 1;
+  }
+  const auto count = [&](std::string_view text) { return std::ranges::count(text, separator); };
+  return count(cell) >= width - 1 && count(cell.substr(cell.find_last_of("\r\n"))) == column;
 }
 
 class DelimitedSource : public BlockSource {
@@ -107,6 +124,7 @@ class DelimitedSource : public BlockSource {
     const std::size_t count = rows.parser->num_rows();
     const bool has_quotes = text.find('"') != text.npos;
     std::vector<std::int64_t> heights(count, 1), lines;
+    std::size_t swallowing = count;
     rows.filled.resize(count);
     for (std::size_t column = 0; column < names.size(); ++column) {
       if (!has_quotes && std::ranges::find(rows.filled, 0) == rows.filled.end()) break;
@@ -114,7 +132,10 @@ class DelimitedSource : public BlockSource {
         // In a table of one column, "" is the only way to write an empty cell.
         if (!rows.filled[row])
           rows.filled[row] = !trim(cell).empty() || (quoted && names.size() == 1);
-        if (quoted) heights[row] += count_line_ends(cell);
+        const auto line_ends = quoted ? count_line_ends(cell) : 0;
+        heights[row] += line_ends;
+        if (line_ends > 0 && holds_rows(cell, separator, column, names.size()))
+          swallowing = std::min(swallowing, row);
       });
     }
     auto line = text_.line();
@@ -127,6 +148,11 @@ class DelimitedSource : public BlockSource {
         }
         line += 1 + count_line_ends((uneven++)->second);
       } else {
+        if (row == swallowing) {
+          throw DataError(fmt::format(
+              "{}, line {}: a quote opens here, and takes the rows up to line {} for one cell. {}",
+              text_.file(), line, line + heights[row] - 1, kHowToQuote));
+        }
         if (rows.filled[row]) lines.push_back(line);
         line += heights[row++];
       }
@@ -142,11 +168,18 @@ class DelimitedSource : public BlockSource {
     if (!row || row->used() == 0) return std::nullopt;
     const auto width = row->cells.size();
     if (row->fits(header_.row) && width <= std::max(names.size(), header_.data_width)) return row;
-    throw DataError(
-        fmt::format("{}, line {}: {} has {} cell{}, but the header has {}. {}", text_.file(), line,
-                    quote(text), width, width == 1 ? "" : "s", names.size(),
-                    width > names.size() ? "Put quotes around cells that hold the separator."
-                                         : "Complete the row, or remove it."));
+    throw DataError(fmt::format("{}, line {}: {} has {} cell{}, but the header has {}. {}",
+                                text_.file(), line, quote(text), width, width == 1 ? "" : "s",
+                                names.size(), remedy(text, width)));
+  }
+
+  [[nodiscard]] const char* remedy(std::string_view row, std::size_t width) const {
+    if (width < names.size()) return "Complete the row, or remove it.";
+    if (row.find("\\\"") != row.npos) return kHowToQuote;
+    return width == header_.data_width
+               ? "Name every column in the header, that of any row names too, and put quotes "
+                 "around cells that hold the separator."
+               : "Put quotes around cells that hold the separator.";
   }
 
   TextBuffer text_;
@@ -160,6 +193,11 @@ std::unique_ptr<BlockSource> open_delimited(const std::shared_ptr<Input>& input,
   if (input->starts_with("PK\3\4") || input->starts_with("\xD0\xCF\x11\xE0")) {
     throw DataError(
         fmt::format("{} is a workbook or a zip archive. Save the table as CSV.", input->name()));
+  }
+  if (input->starts_with("BZh91AY&") || input->starts_with("\3757zXZ") ||
+      input->starts_with("\x28\xB5\x2F\xFD")) {
+    throw DataError(
+        fmt::format("{} is compressed, and not by gzip. Unpack it first.", input->name()));
   }
   return std::make_unique<DelimitedSource>(input, options);
 }

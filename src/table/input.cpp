@@ -25,7 +25,10 @@ Input::Input(const std::filesystem::path& path)
 }
 
 void Input::require(bool succeeded) const {
-  if (!succeeded) throw DataError(fmt::format("Cannot read {}: {}.", name_, std::strerror(errno)));
+  if (succeeded) return;
+  throw DataError(
+      fmt::format("Cannot read {}: {}.", name_,
+                  errno == EISDIR ? "it is a folder. Name one file" : std::strerror(errno)));
 }
 
 std::size_t Input::read(char* out, std::size_t size) {

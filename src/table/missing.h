@@ -1,10 +1,11 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "architope/table.h"
 
 namespace architope::table_detail {
 
@@ -16,20 +17,11 @@ class MissingValues {
   [[nodiscard]] bool label(std::string_view cell) const;
   /// Among numbers, dates and times.
   [[nodiscard]] bool value(std::string_view cell) const;
-  [[nodiscard]] bool code(double number) const;
+  [[nodiscard]] bool code(double value, ColumnKind kind = ColumnKind::number) const;
 
  private:
   std::vector<std::string> spellings_;
-  std::vector<double> codes_;
+  std::vector<double> codes_, dates_;
 };
-
-struct SuspectedCode {
-  double value = 0;
-  std::int64_t count = 0;
-};
-
-/// A frequent value other than 0, and not among `genuine`, far outside the rest of `values`.
-std::optional<SuspectedCode> suspect_code(std::span<const double> values,
-                                          std::span<const std::string> genuine);
 
 }  // namespace architope::table_detail

@@ -7,6 +7,7 @@
 #include "architope/table.h"
 #include "table/cells.h"
 #include "table/column_reader.h"
+#include "table/doubts.h"
 #include "table/input.h"
 #include "table/selection.h"
 
@@ -143,25 +144,6 @@ class TableScan {
   bool started_ = false;
 };
 
-namespace {
-
-void report_suspected_codes(const Table& table, const ReadOptions& options) {
-  std::set<const Column*> targets;
-  for (const auto& name : options.targets) targets.insert(table.find(name));
-  for (const auto& column : table.columns) {
-    if (column.kind != ColumnKind::number) continue;
-    const auto code = suspect_code(column.values, options.genuine);
-    if (!code) continue;
-    const auto message = fmt::format(
-        "{0}, column {1}: {2} occurs {3} times, far from every other value. Pass --missing={2} if "
-        "it stands for a missing value, or --genuine={2} if it does not.",
-        table.source, quote(column.name), code->value, with_commas(code->count));
-    if (targets.contains(&column)) throw DataError(message);
-    if (options.warn) options.warn(message);
-  }
-}
-
-}  // namespace
 }  // namespace table_detail
 
 Table read_table(const std::filesystem::path& path, const ReadOptions& options) {
@@ -172,7 +154,7 @@ Table read_table(const std::filesystem::path& path, const ReadOptions& options) 
   }
   reader.reread_failed_columns();
   auto table = reader.take();
-  if (options.known.empty()) table_detail::report_suspected_codes(table, options);
+  if (options.known.empty() || !options.targets.empty()) table_detail::check_values(table, options);
   return table;
 }
 

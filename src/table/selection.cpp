@@ -58,7 +58,7 @@ std::vector<Request> select_columns(std::span<const std::string> names, const Re
   std::set<std::size_t> taken;
   const auto add = [&](std::size_t index, const std::optional<ColumnFormat>& known) {
     Request request{index, known ? known->name : names[index], {}, known, targets.contains(index)};
-    request.lenient = numeric.contains(index);
+    request.lenient = numeric.contains(index) || (known && known->lenient);
     if (request.target || request.lenient) request.kind = ColumnKind::number;
     if (categorical.contains(index)) {
       if (request.kind) {

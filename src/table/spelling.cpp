@@ -4,9 +4,11 @@
 
 #include <array>
 #include <map>
+#include <ranges>
 
 #include "table/cells.h"
 #include "table/dates.h"
+#include "table/doubts.h"
 #include "table/names.h"
 #include "table/numbers.h"
 
@@ -67,6 +69,14 @@ Readings read_as_numbers(const ColumnText& column, const Rows& rows) {
   return readings;
 }
 
+// Two-digit years that lie decades apart may be the days of a year that is written first.
+bool year_may_come_first(const Spelling& spelling, const ColumnText& column, const Rows& rows) {
+  if (!spelling.date_format.ends_with("%y")) return false;
+  const auto [first, last] = std::ranges::minmax(
+      rows | std::views::transform([&](auto row) { return *spelling.parse(column.cells[row]); }));
+  return last - first > 20 * 365 * 86400.0;
+}
+
 Readings read_as_dates(const ColumnText& column, const Rows& rows, bool surely_dates) {
   Readings readings;
   const auto sample = spread_sample(rows);
@@ -83,6 +93,9 @@ Readings read_as_dates(const ColumnText& column, const Rows& rows, bool surely_d
     if (readings.count == rows.size()) return readings;
   }
   for (const auto& format : usual_date_formats()) offer(format);
+  if (readings.count < rows.size() || year_may_come_first(readings.best[0], column, rows)) {
+    for (const auto& format : rarer_date_formats()) offer(format);
+  }
   if (surely_dates) offer("%Y%m%d");
   return readings;
 }
@@ -95,29 +108,52 @@ Readings read_as(ColumnKind kind, const ColumnText& column, const Rows& rows, bo
   return readings;
 }
 
-// Whole numbers of which some have leading zeros: postcodes and the like.
+// Whether nearly every cell is a date in one form or another.
+bool are_mixed_dates(const ColumnText& column, const Rows& rows) {
+  const auto sample = spread_sample(rows);
+  const std::size_t dates = std::ranges::count_if(sample, [&](auto row) {
+    return std::ranges::any_of(usual_date_formats(), [&](const std::string& format) {
+      return parse_date(column.cells[row], format).has_value();
+    });
+  });
+  return 10 * dates >= 9 * sample.size();
+}
+
+// Whole numbers of which some have leading zeros, as postcodes do, or more digits than a double
+// holds. Two digits are more likely an hour or a month.
 bool are_codes(const ColumnText& column, const Rows& rows) {
-  bool padded = false;
+  bool coded = false;
   for (const auto row : rows) {
     const auto cell = column.cells[row];
     const bool digits = std::ranges::all_of(cell, is_digit);
     if (!digits && (parse_number(cell, '.') || parse_number(cell, ','))) return false;
-    padded = padded || (digits && cell.size() > 1 && cell[0] == '0');
+    coded = coded || (digits && ((cell.size() > 2 && cell[0] == '0') || cell.size() > 15));
   }
-  return padded;
+  return coded;
+}
+
+// 999 beside 1.250: what writes decimals either pads them all with zeros, or none.
+bool points_group_digits(const ColumnText& column, const Rows& rows) {
+  bool bare = false, padded = false;
+  for (const auto row : rows) {
+    const auto cell = column.cells[row];
+    const bool point = cell.find('.') != cell.npos;
+    bare = bare || (!point && cell != "0");
+    padded = padded || (point && cell.ends_with('0'));
+  }
+  return bare && padded;
 }
 
 // The mark to assume for `cell`, which is like 1.234 or 1,234; 0 if there is no good ground.
-char assumed_decimal_mark(const ColumnText& column, std::string_view cell) {
+char assumed_decimal_mark(const ColumnText& column, const Rows& rows, std::string_view cell) {
   const auto& context = column.context;
+  const auto& known = column.request.known;
   if (context.decimal_mark) return context.decimal_mark;
-  const bool point = cell.find('.') != cell.npos;
-  if (const auto& known = column.request.known) {
-    // A model of decimal commas may well be given a program's plain CSV.
-    const bool doubtful = known->decimal_mark == ',' && point && context.separator != ';';
-    return doubtful ? 0 : known->decimal_mark;
-  }
-  return context.separator == ',' || (point && context.separator != ';') ? '.' : 0;
+  if (known && known->separator == context.separator) return known->decimal_mark;
+  // With another separator the file is from another program, which may well have another mark.
+  if (known && known->decimal_mark == ',') return 0;
+  if (cell.find('.') == cell.npos) return context.separator == ',' ? '.' : 0;
+  return context.separator != ';' && !points_group_digits(column, rows) ? '.' : 0;
 }
 
 // One of several spellings that read equally many cells.
@@ -138,7 +174,7 @@ Spelling break_tie(const ColumnText& column, const Rows& rows, std::span<const S
                               "--date-format {0} or --date-format {1}.",
                               tied[0].date_format, tied[1].date_format));
   }
-  const char mark = assumed_decimal_mark(column, column.cells[*differs]);
+  const char mark = assumed_decimal_mark(column, rows, column.cells[*differs]);
   if (mark) return tied[mark == ','];
   column.refuse(*differs,
                 "may have a decimal mark or a thousands separator, and no other cell says which. "
@@ -161,7 +197,7 @@ Spelling accept(const ColumnText& column, const Rows& rows, const Readings& read
     problem += fmt::format(", though {} other {}", with_commas(readings.count),
                            readings.count == 1 ? "cell is" : "cells are");
   }
-  problem += ". Correct the cell, or ";
+  problem += ". Correct the cell or remove its row, or ";
   if (!request.kind) problem += fmt::format("pass --categorical {}, or ", quote(request.name));
   if (kind == ColumnKind::date) problem += "pass --date-format, or ";
   column.refuse(stray, problem + "name it with --missing.");
@@ -195,16 +231,22 @@ Spelling choose_spelling(const ColumnText& column, std::optional<ColumnKind> kin
   if (kind == ColumnKind::text) return text;
   const auto rows = rows_present(column);
   if (rows.empty()) return {.kind = kind.value_or(ColumnKind::number), .settled = false};
-  if (kind) return accept(column, rows, read_as(*kind, column, rows, true), *kind);
+  if (kind) {
+    auto spelling = accept(column, rows, read_as(*kind, column, rows, true), *kind);
+    spelling.warning = doubt_about_unit(column, rows, spelling);
+    return spelling;
+  }
   // Dates first: under --date-format %Y%m%d they look like numbers too.
   for (const auto tried : {ColumnKind::date, ColumnKind::time, ColumnKind::number}) {
     if (tried == ColumnKind::number && are_codes(column, rows)) break;
     const auto readings = read_as(tried, column, rows, false);
     const auto strays = rows.size() - readings.count;
-    if (readings.count <= strays) continue;
-    if (strays <= std::max<std::size_t>(2, rows.size() / 10)) {
+    const bool most = readings.count > strays;
+    if ((most && strays <= std::max<std::size_t>(2, rows.size() / 10)) ||
+        (tried == ColumnKind::date && readings.count > 0 && are_mixed_dates(column, rows))) {
       return accept(column, rows, readings, tried);
     }
+    if (!most) continue;
     text.warning = fmt::format(
         "{}, column {} is read as categories, as {} of its {} cells are not {}. Pass --categorical "
         "to confirm that, or {} to read those cells as missing.",
@@ -212,6 +254,7 @@ Spelling choose_spelling(const ColumnText& column, std::optional<ColumnKind> kin
         with_commas(rows.size()), noun(tried),
         tried == ColumnKind::number ? "--numeric" : "--missing");
   }
+  if (text.warning.empty()) text.warning = doubt_about_labels(column, rows);
   return text;
 }
 

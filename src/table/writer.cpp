@@ -1,8 +1,19 @@
+#include <fmt/format.h>
+
+#include <array>
+
 #include "architope/table.h"
 #include "table/cells.h"
 #include "table/sink.h"
 
 namespace architope {
+namespace {
+
+// Names that CSV text would belie.
+constexpr std::array kOtherFormats = {".tsv",  ".gz",   ".zip",   ".xls",
+                                      ".xlsx", ".json", ".arrow", ".feather"};
+
+}  // namespace
 
 struct TableWriter::Sink {
   table_detail::Output output;
@@ -11,9 +22,15 @@ struct TableWriter::Sink {
 
 TableWriter::TableWriter(const std::filesystem::path& path)
     : sink_(new Sink{table_detail::Output(path)}) {
-  sink_->format = table_detail::spells(path.extension().string(), ".parquet")
-                      ? table_detail::parquet_sink(sink_->output)
-                      : table_detail::csv_sink(sink_->output);
+  const auto ends_in = [&](std::string_view end) {
+    return table_detail::spells(path.extension().string(), end);
+  };
+  if (std::ranges::any_of(kOtherFormats, ends_in)) {
+    throw UsageError(
+        fmt::format("Cannot write {}: tables are written as .csv or .parquet.", path.string()));
+  }
+  sink_->format = ends_in(".parquet") ? table_detail::parquet_sink(sink_->output)
+                                      : table_detail::csv_sink(sink_->output);
 }
 
 TableWriter::~TableWriter() = default;

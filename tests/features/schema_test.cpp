@@ -74,12 +74,18 @@ TEST(Schema, DescribesTheTrainingRowsOnly) {
 
 TEST(Schema, SurvivesItsJson) {
   Schema schema = label_schema({"Oslo", "Bern"}, 3);
-  schema.inputs.push_back(
-      {{"d", ColumnKind::date, "%d/%m/%Y", ',', true}, Input::Role::latitude, 7, {}, -1, 2, true});
+  schema.inputs.push_back({{"d", ColumnKind::date, "%d/%m/%Y", ',', true, "%", ';', true},
+                           Input::Role::latitude,
+                           7,
+                           {},
+                           -1,
+                           2,
+                           true});
   schema.targets = {{"y"}};
   const Schema opened = Json::parse(Json(schema).dump());
   EXPECT_EQ(Json(opened), Json(schema));
   EXPECT_EQ(opened.inputs[1].date_format, "%d/%m/%Y");
+  EXPECT_EQ(opened.inputs[1].separator, ';');
   EXPECT_EQ(describe(opened.inputs[0]), "category, 2 labels, some missing");
 }
 
@@ -102,6 +108,14 @@ TEST(Encode, CodesMatchWithoutTheirLeadingZerosOrWithAPointIfOnlyOneFits) {
   const Schema schema = label_schema({"00", "007", "012", "12", "70"}, 5);
   EXPECT_THAT(to_vector<double>(encode(schema, label_table({"0", "7", "70.0", "12.0", "7.5"}))),
               ElementsAre(0, 1, 4, -1, -1, IsNan()));
+}
+
+TEST(Encode, TrueAndFalseMatchInAnySpellingButOnlyAsAPair) {
+  const Table table = label_table({"t", "0", "Yes", "maybe"});
+  EXPECT_THAT(to_vector<double>(encode(label_schema({"False", "True"}, 2), table)),
+              ElementsAre(1, 0, 1, -1, IsNan()));
+  EXPECT_THAT(to_vector<double>(encode(label_schema({"F", "M"}, 2), table)),
+              ElementsAre(-1, -1, -1, -1, IsNan()));
 }
 
 TEST(Encode, FindsColumnsByNameInAnyOrderAndCase) {

@@ -26,6 +26,9 @@ std::vector<std::string> typed_files() {
   add("day", arrow::date32(), "[1, 2]");
   add("at", arrow::timestamp(arrow::TimeUnit::MILLI), "[1500, null]");
   add("city", arrow::dictionary(arrow::int32(), arrow::utf8()), R"(["Oslo", null])");
+  add("id", arrow::int64(), "[1152921504606846977, 1152921504606846978]");
+  add("key", arrow::float64(), "[123456789012, null]");
+  add("gauge", arrow::float32(), "[-999.9, 2]");
   add("list", arrow::list(arrow::int32()), "[[1], []]");
   const auto table = arrow::Table::Make(arrow::schema(fields), arrays);
   std::vector<std::string> files;
@@ -63,6 +66,12 @@ TEST_F(Formats, TypedFilesGiveTheKindsThatCsvWould) {
     EXPECT_THAT(table.column("day").values, ElementsAre(86400, 172800));
     EXPECT_THAT(table.column("at").values, ElementsAre(1.5, IsNan()));
     EXPECT_THAT(table.column("city").labels, ElementsAre("Oslo"));
+    EXPECT_EQ(table.column("id").labels.size(), 2);
+    const auto coded =
+        read(bytes, {.missing = {"-999.9", "1970-01-02"}, .drop = {"list"}, .keep = {"key"}});
+    EXPECT_THAT(coded.column("gauge").values, ElementsAre(IsNan(), 2));
+    EXPECT_THAT(coded.column("day").values, ElementsAre(IsNan(), 172800));
+    EXPECT_THAT(coded.kept[0].labels, ElementsAre("123456789012"));
     EXPECT_THAT(first(bytes, {.known = {{"n", ColumnKind::text}}}).labels, ElementsAre("3"));
     EXPECT_THAT(refusal(bytes), HasSubstr("--drop"));
     EXPECT_THAT(refusal(bytes.substr(0, 100)), HasSubstr("cut short"));

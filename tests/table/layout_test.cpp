@@ -47,11 +47,21 @@ TEST_F(Layout, BrokenFilesAreNamed) {
   EXPECT_THAT(refusal("x,y\n1,2\n3\n"),
               HasSubstr("line 3: \"3\" has 1 cell, but the header has 2"));
   EXPECT_THAT(refusal("x,y\n1,2\n1,234,\n"), HasSubstr("line 3: \"1,234,\" has 3 cells"));
-  EXPECT_THAT(refusal("x,y\n1,2,3\n4,5,6\n"), HasSubstr("line 2"));
+  EXPECT_THAT(refusal("x,y\n1,2,3\n4,5,6\n"), AllOf(HasSubstr("line 2"), HasSubstr("row names")));
+  EXPECT_THAT(refusal("\3757zXZ\1\1\1"), HasSubstr("Unpack it"));
   EXPECT_THAT(refusal("x,y\n1,a\n2,\"b\n3,c\n"), HasSubstr("line 3: a quote opens"));
   EXPECT_THAT(refusal("x,y,x\n1,2,3\n"), HasSubstr("columns 1 and 3 are both named \"x\""));
   EXPECT_THAT(refusal("\n"), HasSubstr("is empty"));
   EXPECT_THAT(refusal("PK\3\4"), HasSubstr("Save the table as CSV"));
+}
+
+TEST_F(Layout, StrayQuotesNeverSwallowRows) {
+  for (const auto* text :
+       {"x\ty\n1\t\"Big sale\n2\tok\n3\tpipe 4\"\n", "x,y,z\r\n1,\",a\r\n2,b,c\r\n3,\",d\r\n",
+        "x,y\n1,\"pipe 3\\\"\"\n2,ok\n3,\"pipe 4\\\"\"\n"}) {
+    EXPECT_THAT(refusal(text), AllOf(HasSubstr("line 2: a quote opens"), HasSubstr("to line 4")));
+  }
+  EXPECT_EQ(read("x,y,z\n1,\"12 Main St, Apt 4\nSalem, OR\",2\n3,\"a\nb\",4\n").rows(), 2);
 }
 
 TEST_F(Layout, LimitsAreRefusedByName) {

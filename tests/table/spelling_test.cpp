@@ -16,11 +16,35 @@ TEST_F(Spellings, NumbersAreReadAsPeopleWriteThem) {
 TEST_F(Spellings, AmbiguousMarkFollowsTheColumnThenTheFileThenTheModel) {
   EXPECT_THAT(first("x;y\n1.234;a\n0.5;a\n").values, ElementsAre(1.234, 0.5));
   EXPECT_THAT(first("x;y\n1.234;0,5\n").values, ElementsAre(1234));
-  EXPECT_THAT(first("x;y\n1,234;a\n", {.known = {{.name = "x", .decimal_mark = ','}}}).values,
+  EXPECT_THAT(first("x;y\n1,234;a\n", {.known = {first("x;y\n0,5;a\n")}}).values,
               ElementsAre(1.234));
   EXPECT_THAT(first("x;y\n1,5;a\n", {.known = {{"x"}}}).values, ElementsAre(1.5));
   EXPECT_THAT(first("x,y\n\"1,234\",a\n", {.decimal = ","}).values, ElementsAre(1.234));
   EXPECT_THAT(refusal("x;y\n7;a\n1.234;a\n"), AllOf(HasSubstr("line 3"), HasSubstr("--decimal")));
+}
+
+TEST_F(Spellings, ModelsMarkDoesNotSpeakForAFileOfAnotherProgram) {
+  const ReadOptions english{.known = {first("x,y\n0.5,a\n")}},
+      german{.known = {first("x;y\n0,5;a\n")}}, swiss{.known = {first("x;y\n0.5;a\n")}};
+  EXPECT_THAT(refusal("x;y\n8.726;a\n", english), HasSubstr("--decimal"));
+  EXPECT_THAT(refusal("x,y\n\"8,726\",a\n", german), HasSubstr("--decimal"));
+  EXPECT_THAT(first("x;y\n8.726;a\n", swiss).values, ElementsAre(8.726));
+  EXPECT_THAT(first("x,y\n8.726,a\n", swiss).values, ElementsAre(8.726));
+}
+
+TEST_F(Spellings, PointsThatMayGroupDigitsAreAskedAboutWhateverTheSeparator) {
+  EXPECT_THAT(refusal("x\ty\n999\ta\n1.250\ta\n"), HasSubstr("--decimal"));
+  EXPECT_THAT(first("x\ty\n999\ta\n1.251\ta\n").values, ElementsAre(999, 1.251));
+}
+
+TEST_F(Spellings, SignsThatVanishOrChangeAreNamed) {
+  const ReadOptions share{.known = {first("x_pct\n6.37%\n")}}, price{.known = {first("x\n$5\n")}};
+  read("x_pct\n0\n", share);
+  read("x\n5\n", price);
+  EXPECT_THAT(warnings, IsEmpty());
+  read("x_pct\n0.0637\n", share);
+  read("x\n¥5\n", price);
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("12% was 12"), HasSubstr("was in $")));
 }
 
 TEST_F(Spellings, PercentSignNeverChangesAScaleSilently) {
@@ -37,14 +61,35 @@ TEST_F(Spellings, StrayWordsNeverMakeCategoriesSilently) {
   const auto text = "x\n" + repeated("1\n", 1200) + "12 EUR\n";
   EXPECT_THAT(refusal(text), HasSubstr("line 1202, column \"x\": \"12 EUR\" is not a number, "
                                        "though 1,200 other cells are"));
-  EXPECT_THAT(first(text, {.numeric = {"x"}}).values.back(), IsNan());
   EXPECT_THAT(first(text, {.categorical = {"x"}}).labels, ElementsAre("1", "12 EUR"));
   EXPECT_EQ(first("x\n" + repeated("2\n3\n5more\n", 9)).kind, ColumnKind::text);
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("read as categories")));
 }
 
+TEST_F(Spellings, WordsStayMissingForTheModelOfANumericColumn) {
+  const std::string text = "x\n1\n2\ntbd\n";
+  const Column column = first(text, {.numeric = {"x"}});
+  EXPECT_THAT(column.values, ElementsAre(1, 2, IsNan()));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr(R"(line 4, column "x": "tbd" is not a number)")));
+  EXPECT_THAT(first(text, {.known = {column}}).values, ElementsAre(1, 2, IsNan()));
+}
+
+TEST_F(Spellings, MeasurementsWithUnitsNeverMakeCategoriesSilently) {
+  for (const auto& [before, after, doubts] :
+       {std::tuple("", ".5 kg", 1), {"CHF ", ".00", 1}, {"", ":37:00 h", 1}, {"Store ", "", 0}}) {
+    std::string text = "x\n";
+    for (int i = 0; i < 30; ++i) text += before + std::to_string(i) + after + "\n";
+    warnings.clear();
+    read(text);
+    read(text, {.categorical = {"x"}});
+    EXPECT_EQ(warnings.size(), doubts) << text;
+  }
+}
+
 TEST_F(Spellings, CodesAndTruthValuesAreText) {
   EXPECT_THAT(first("x\n10001\n02134\n").labels, ElementsAre("10001", "02134"));
+  EXPECT_EQ(first("x\n1152921504606846977\n1152921504606846978\n").labels.size(), 2);
+  EXPECT_THAT(first("hour\n09\n10\n").values, ElementsAre(9, 10));
   EXPECT_THAT(first("x\n007\n", {.known = {{"x"}}}).values, ElementsAre(7));
   EXPECT_THAT(first("x\ntrue\nfalse\n").labels, ElementsAre("true", "false"));
 }
@@ -72,13 +117,42 @@ TEST_F(Spellings, SuspectedCodeWarnsAndInATargetStops) {
   read(text);
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("--missing=-999")));
   EXPECT_THAT(refusal(text, {.targets = {"x"}}), HasSubstr("--genuine=-999"));
+  EXPECT_THAT(refusal(text, {.targets = {"x"}, .known = {{"x"}}}), HasSubstr("--genuine=-999"));
+}
+
+TEST_F(Spellings, SeveralCodesDoNotHideEachOther) {
+  for (const auto* codes : {"-999\n-998\n", "98\n99\n", "-777\n-888\n-999\n", "-80\n-90\n"}) {
+    EXPECT_THAT(
+        refusal("x\n" + repeated(std::string("1\n2\n3\n4\n5\n") + codes, 3), {.targets = {"x"}}),
+        HasSubstr("--missing="))
+        << codes;
+  }
+}
+
+TEST_F(Spellings, DateFarFromTheOthersIsASuspectedCode) {
+  const std::string text =
+      "x\n" + repeated("1/13/2024\n2/1/2024\n3/1/2024\n4/1/2024\n5/1/2024\n12/31/9999\n", 3);
+  EXPECT_THAT(first(text, {.missing = {"9999-12-31"}}).values.back(), IsNan());
+  read(text, {.genuine = {"9999-12-31"}});
+  read(text);
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("--missing=9999-12-31")));
+}
+
+TEST_F(Spellings, RowOfTotalsIsRefused) {
+  const auto rows = repeated("1\n2.5\n", 10);
+  EXPECT_THAT(refusal("y\n" + rows + "35\n", {.targets = {"y"}}),
+              HasSubstr("last row is the total"));
+  EXPECT_THAT(refusal("y\n35\n" + rows, {.targets = {"y"}}), HasSubstr("first row is the total"));
+  EXPECT_EQ(read("y\n" + rows + "35\n", {.genuine = {"35"}, .targets = {"y"}}).rows(), 21);
+  EXPECT_EQ(read("y\n" + rows + "36\n", {.targets = {"y"}}).rows(), 21);
 }
 
 TEST_F(Spellings, DatesAreReadAsPeopleWriteThem) {
   for (const std::string cell :
        {"2024-01-31", "2024/1/31", "31/01/2024", "1/31/24", "31.01.2024", "31-Jan-24",
         "31 January 2024", "Jan 31, 2024", "1/31/2024 12:00 AM", "2024-01-31T00:00:00.000Z",
-        "2024-01-30 18:30:00-05:30", "Wed, 31 Jan 2024 00:00:00 GMT"}) {
+        "2024-01-30 18:30:00-05:30", "Wed, 31 Jan 2024 00:00:00 GMT", "01.31.2024", "2024年1月31日",
+        "20240131T000000Z", "31/Jan/2024:01:00:00 +0100", "Wed Jan 31 00:00:00 2024"}) {
     const auto column = first("x;y\n" + cell + ";a\n");
     EXPECT_EQ(column.kind, ColumnKind::date) << cell;
     EXPECT_THAT(column.values, ElementsAre(kLastOfJanuary)) << cell;
@@ -95,6 +169,22 @@ TEST_F(Spellings, DayAndMonthAreToldApartForTheWholeColumn) {
   EXPECT_EQ(first("x\n20240131\n", {.date_format = "%Y%m%d"}).values[0], kLastOfJanuary);
   for (const auto* text : {"x\n01/02/2024\n", "x\n2024-02-01\n", "x\n02/01/2024\n02/13/2024\n"}) {
     EXPECT_EQ(first(text, day_first).values[0], kLastOfJanuary + kDay) << text;
+  }
+}
+
+TEST_F(Spellings, DatesThatFitNoOneFormAreRefused) {
+  const auto days = repeated("13/02/2024\n14/02/2024\n01/02/2024\n", 5);
+  EXPECT_THAT(refusal("x\n" + days, {.date_format = "%m/%d/%Y"}), HasSubstr("line 2"));
+  EXPECT_THAT(refusal("x\n" + days + repeated("2024-02-03\n", 15)), HasSubstr("not a date of"));
+  EXPECT_THAT(refusal("x\n24/11/01\n24/11/30\n"), HasSubstr("--date-format %y/%m/%d"));
+  EXPECT_THAT(refusal("x\nNov-24\nDec-24\n"), HasSubstr("--date-format %b-%y"));
+}
+
+TEST_F(Spellings, FormatOfBareNumbersLeavesOtherColumnsAlone) {
+  for (const auto& [format, date] : {std::pair("%Y", "2024"), {"%s", "1706659200"}}) {
+    const auto table = read(std::string("d,q\n") + date + ",8952\n", {.date_format = format});
+    EXPECT_EQ(table.column("d").kind, ColumnKind::date);
+    EXPECT_EQ(table.column("q").kind, ColumnKind::number);
   }
 }
 

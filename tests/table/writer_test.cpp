@@ -53,4 +53,9 @@ TEST_F(Writer, NothingAppearsWithoutCommit) {
   EXPECT_EQ(files(), 1);
 }
 
+TEST_F(Writer, NameOfAnotherFormatIsRefused) {
+  EXPECT_THROW(TableWriter(folder / "t.csv.gz"), UsageError);
+  EXPECT_EQ(files(), 0);
+}
+
 }  // namespace architope::table_test
