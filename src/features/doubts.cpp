@@ -2,8 +2,8 @@
 
 #include <unordered_map>
 
+#include "features/labels.h"
 #include "features/schema.h"
-#include "table/names.h"
 
 namespace architope {
 
@@ -12,9 +12,7 @@ std::vector<std::string> doubts_about(const Schema& schema) {
   for (const Input& input : schema.inputs) {
     std::unordered_map<std::string, const std::string*> by_key;
     for (const std::string& level : input.levels) {
-      std::string key = name_key(level);
-      key.erase(key.find_last_not_of(".,;") + 1);
-      const auto [twin, fresh] = by_key.emplace(key, &level);
+      const auto [twin, fresh] = by_key.emplace(label_key(level), &level);
       if (fresh) continue;
       doubts.push_back(fmt::format(
           R"(Warning: column "{}" has labels such as "{}" and "{}", which count as different. If )"

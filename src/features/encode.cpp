@@ -1,65 +1,10 @@
 #include <fmt/ranges.h>
 
-#include <unordered_map>
-
+#include "features/labels.h"
 #include "features/schema.h"
-#include "table/names.h"
 
 namespace architope {
 namespace {
-
-constexpr double kUnseen = -1;
-
-/// As `name_key`. Also equal for 007, 7 and 7.0: spreadsheets and data frames respell such codes.
-std::string label_key(const std::string& label) {
-  const auto digits = std::min(label.find_first_not_of("0123456789"), label.size());
-  const bool whole =
-      digits == label.size() ||
-      (label[digits] == '.' && label.find_first_not_of('0', digits + 1) == label.npos);
-  if (digits == 0 || !whole) return name_key(label);
-  const auto first = std::min(label.find_first_not_of('0'), digits - 1);
-  return label.substr(first, digits - first);
-}
-
-/// 1 or 0 for the spellings of true and false, and otherwise -1.
-int truth_of(const std::string& label) {
-  static const std::array kWords = {"false", "true", "f", "t", "no", "yes", "n", "y", "0", "1"};
-  const auto word = std::ranges::find(kWords, label_key(label));
-  return word == kWords.end() ? -1 : static_cast<int>(word - kWords.begin()) % 2;
-}
-
-/// In a column of just true and false, the level that `label` spells in another way.
-double truth_code(const std::vector<std::string>& levels, const std::string& label) {
-  const int truth = levels.size() == 2 ? truth_of(label) : -1;
-  for (int i = 0; i < 2 && truth >= 0; ++i) {
-    if (truth_of(levels[i]) == truth && truth_of(levels[1 - i]) == 1 - truth) return i;
-  }
-  return kUnseen;
-}
-
-/// The level of each of the column's labels: the same text or else the only one of the same key.
-std::vector<double> level_codes(const Input& input, const Column& column) {
-  std::unordered_map<std::string, double> by_text, by_key;
-  std::vector<double> codes;
-  for (const std::string& label : column.labels) {
-    // Levels are in order, but for any that `refit` has added; the maps are for those too.
-    const auto exact = std::lower_bound(input.levels.begin(), input.levels.end(), label);
-    if (exact != input.levels.end() && *exact == label) {
-      codes.push_back(static_cast<double>(exact - input.levels.begin()));
-      continue;
-    }
-    for (std::size_t i = by_text.size(); i < input.levels.size(); ++i) {
-      by_text.emplace(input.levels[i], i);
-      const auto [entry, fresh] = by_key.emplace(label_key(input.levels[i]), i);
-      if (!fresh) entry->second = kUnseen;
-    }
-    const auto near = by_key.find(label_key(label));
-    codes.push_back(by_text.contains(label) ? by_text[label]
-                    : near == by_key.end()  ? truth_code(input.levels, label)
-                                            : near->second);
-  }
-  return codes;
-}
 
 void count_novelties(const Input& input, std::span<const double> values, Novelties& novelties) {
   const bool text = input.kind == ColumnKind::text;

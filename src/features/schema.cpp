@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <regex>
-#include <unordered_map>
 #include <unordered_set>
 
+#include "features/labels.h"
 #include "table/names.h"
 
 namespace architope {
@@ -45,15 +45,7 @@ Survey survey(const Column& column, const Rows& rows) {
     seen.whole &= value == std::floor(value);
     if (column.kind == ColumnKind::text) ++uses[static_cast<std::size_t>(value)];
   }
-  // Labels that differ only in Unicode form are one level, under its commonest spelling.
-  std::unordered_map<std::string, std::size_t> spellings;
-  for (std::size_t i = 0; i < uses.size(); ++i) {
-    if (uses[i] == 0) continue;
-    std::size_t& commonest = spellings.emplace(name_key(column.labels[i], true), i).first->second;
-    if (uses[i] > uses[commonest]) commonest = i;
-  }
-  for (const auto& [key, i] : spellings) input.levels.push_back(column.labels[i]);
-  std::ranges::sort(input.levels);
+  input.levels = levels_of(column.labels, uses);
   if (column.kind == ColumnKind::text) {
     input.low = 0;
     input.high = static_cast<double>(input.levels.size()) - 1;

@@ -72,6 +72,11 @@ TEST(Schema, DescribesTheTrainingRowsOnly) {
               ElementsAre("Bern", "Oslo"));
 }
 
+TEST(Schema, CaseDividesCodesButNotWords) {
+  EXPECT_THAT(label_schema({"Yes", "YES", "no", "No.", "AABB", "aabb", "AaBb"}, 7).inputs[0].levels,
+              ElementsAre("AABB", "AaBb", "Yes", "aabb", "no"));
+}
+
 TEST(Schema, SurvivesItsJson) {
   Schema schema = label_schema({"Oslo", "Bern"}, 3);
   schema.inputs.push_back({{"d", ColumnKind::date, "%d/%m/%Y", ',', true, "%", ';', true},

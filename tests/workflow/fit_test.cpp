@@ -64,12 +64,14 @@ TEST(Fit, TestRowsChooseNothingAndThreadsChangeNothing) {
   EXPECT_EQ(gap(a.upper, b.upper), 0);
 }
 
-TEST(Fit, TheOrderOfColumnsAndTheUnicodeFormOfALabelChangeNothing) {
+TEST(Fit, TheOrderOfColumnsAndTheSpellingOfALabelChangeNothing) {
   Table table = pattern("oblique", 300);
   table.columns[3].labels = {"north bay", "south bay", "inland"};
   Table other = table;
   other.columns[3].labels.emplace_back("north\u00A0bay");
+  other.columns[3].labels.emplace_back("INLAND.");
   *std::ranges::find(cells(other, "part"), 0) = 3;
+  *std::ranges::find(cells(other, "part"), 2) = 4;
   std::ranges::reverse(other.columns);
   EXPECT_EQ(gap(fit(table, brief_options()).predict(table).values,
                 fit(other, brief_options()).predict(table).values),
@@ -78,12 +80,12 @@ TEST(Fit, TheOrderOfColumnsAndTheUnicodeFormOfALabelChangeNothing) {
 
 TEST(Fit, LabelsThatAreNearlyTheSameAndSerialDatesAreNamed) {
   Table table = pattern("oblique", 100);
-  table.columns[3].labels = {"Winter", "winter.", "Summer"};
+  table.columns[3].labels = {"MB", "Mb", "GB"};
   table.columns.push_back(column_of("SaleDate", 100, [](int row) { return 45'000 + row % 30; }));
   Notes notes;
   fit(table, brief_options(), notes.context());
   EXPECT_THAT(notes.text,
-              testing::AllOf(HasSubstr(R"("Winter" and "winter.")"), HasSubstr("count of days")));
+              testing::AllOf(HasSubstr(R"("MB" and "Mb")"), HasSubstr("count of days")));
 }
 
 TEST(Fit, ATruePartitionGainsAndAFalseOneDoesNoHarm) {

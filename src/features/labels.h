@@ -1,0 +1,21 @@
+#pragma once
+
+#include "architope/schema.h"
+
+// Which spellings of a label are one level.
+namespace architope {
+
+inline constexpr double kUnseen = -1;
+
+/// As `name_key`, without a final stop. Also equal for 007, 7 and 7.0: spreadsheets and data frames
+/// respell such codes.
+std::string label_key(const std::string& label);
+
+/// The sorted levels of the `labels` that have `uses`, each in its commonest spelling.
+std::vector<std::string> levels_of(const std::vector<std::string>& labels,
+                                   std::span<const std::int64_t> uses);
+
+/// The level of each of the column's labels: the same text or else the only one of the same key.
+std::vector<double> level_codes(const Input& input, const Column& column);
+
+}  // namespace architope
