@@ -9,7 +9,6 @@
 #include <cmath>
 #include <functional>
 #include <numeric>
-#include <set>
 
 #include "table/cells.h"
 #include "table/input.h"
@@ -51,9 +50,10 @@ arrow::Result<std::vector<double>> to_values(std::shared_ptr<arrow::Array> array
   return values;
 }
 
-// Whole numbers that a double would round: identifiers, which must stay distinct.
-bool holds_long_codes(const arrow::Array& array) {
-  return arrow::is_integer(array.type_id()) && !arrow::compute::Cast(array, arrow::float64()).ok();
+// Whether only a CSV file's rules can tell what the values mean: whole numbers may be long codes
+// or dates, and a model's percentages may have become fractions.
+bool needs_spelling(arrow::Type::type type, const Request& request) {
+  return request.kind ? request.known && request.known->unit == "%" : arrow::is_integer(type);
 }
 
 arrow::Result<std::shared_ptr<arrow::Array>> to_text(const arrow::Array& array) {
@@ -68,7 +68,7 @@ arrow::Result<std::shared_ptr<arrow::Array>> to_text(const arrow::Array& array) 
 }
 
 // Values where the type is the kind asked for. Otherwise text, to be read as that of a CSV file is.
-arrow::Result<Cells> to_cells(std::shared_ptr<arrow::Array> array, std::optional<ColumnKind> asked,
+arrow::Result<Cells> to_cells(std::shared_ptr<arrow::Array> array, const Request& request,
                               Block& block) {
   if (array->type_id() == arrow::Type::DICTIONARY) {
     const auto type = static_cast<const arrow::DictionaryType&>(*array->type()).value_type();
@@ -76,7 +76,8 @@ arrow::Result<Cells> to_cells(std::shared_ptr<arrow::Array> array, std::optional
   }
   Cells cells;
   const auto kind = kind_of(array->type_id());
-  if (kind != ColumnKind::text && kind == asked.value_or(kind)) {
+  if (kind != ColumnKind::text && kind == request.kind.value_or(kind) &&
+      !needs_spelling(array->type_id(), request)) {
     cells.kind = kind;
     ARROW_ASSIGN_OR_RAISE(cells.values, to_values(array));
     return cells;
@@ -114,10 +115,7 @@ class ColumnarSource : public BlockSource {
     rows_read_ += rows->num_rows();
     for (const auto& request : requests) {
       const auto array = rows->column(request.index);
-      if (block.lines[0] == 1 && !request.kind && holds_long_codes(*array))
-        coded_.insert(request.index);
-      auto cells =
-          to_cells(array, coded_.contains(request.index) ? ColumnKind::text : request.kind, block);
+      auto cells = to_cells(array, request, block);
       if (!cells.ok()) {
         throw DataError(
             fmt::format("{}, column {}: {} is not numbers, text or dates. {}", file_,
@@ -133,7 +131,6 @@ class ColumnarSource : public BlockSource {
   std::string file_;
   std::function<arrow::Result<Batch>()> read_;  // Null at the end.
   Batch batch_;
-  std::set<std::size_t> coded_;  // Columns whose first block held long codes.
   std::int64_t rows_read_ = 0;
 };
 

@@ -120,9 +120,8 @@ std::span<const std::string> usual_date_formats() {
 
 std::span<const std::string> rarer_date_formats() {
   static const std::vector<std::string> formats = {
-      "%y/%m/%d",     "%y.%m.%d",      "%m.%d.%Y",    "%d %b, %Y",     "%Y %b %d",
-      "%Y年%m月%d日", "%m/%Y",         "%YM%m",       "%b-%Y",         "%b-%y",
-      "%b-%d",        "%Y%m%dT%H%M%S", "%d/%b/%Y:%T", "%a %b %d %T %Y"};
+      "%y/%m/%d", "%y.%m.%d", "%m.%d.%Y", "%d %b, %Y",     "%Y %b %d",    "%Y年%m月%d日",  "%m/%Y",
+      "%YM%m",    "%b-%Y",    "%b-%y",    "%Y%m%dT%H%M%S", "%d/%b/%Y:%T", "%a %b %d %T %Y"};
   return formats;
 }
 

@@ -62,18 +62,23 @@ std::string close_up_quotes(std::string_view row, char separator) {
   return closed;
 }
 
-// Whether a quoted cell of several lines, at `column` of `width`, is whole rows that lie between
-// two stray quotes. Prose does not pass for rows, as it has spaces after its commas.
-bool holds_rows(std::string_view cell, char separator, std::size_t column, std::size_t width) {
-  if (width == 1 || (separator == ',' && cell.find(", ") != cell.npos)) return false;
-  for (std::size_t cells = column + 1; const char c : cell) {
-    cells += c == separator;
-    if (c != '\n' && c != '\r') continue;
-    if (cells != width && cells != 1) return false;
-    cells = 1;
+// Whether a quoted cell of several lines, at `column`, is whole rows between two stray quotes: its
+// lines have the header's width, and mostly numbers where the first row has them.
+bool holds_rows(std::string_view cell, std::size_t column, const Header& header) {
+  const std::string ends{header.separator, '\n', '\r'};
+  std::size_t place = column;
+  int evidence = 0;
+  for (std::size_t end = 0; (end = cell.find_first_of(ends)) != cell.npos;
+       cell.remove_prefix(end + 1)) {
+    if (place != column && place < header.first.size() && end > 0 && !header.first[place].empty() &&
+        !is_word(header.first[place])) {
+      evidence += is_word(cell.substr(0, end)) || cell.starts_with(' ') ? -1 : 1;
+    }
+    const bool line_ends = cell[end] != header.separator, blank = place == 0 && end == 0;
+    if (line_ends && !blank && place + 1 != header.row.cells.size()) return false;
+    place = line_ends ? 0 : place + 1;
   }
-  const auto count = [&](std::string_view text) { return std::ranges::count(text, separator); };
-  return count(cell) >= width - 1 && count(cell.substr(cell.find_last_of("\r\n"))) == column;
+  return place == column && evidence > 0;
 }
 
 class DelimitedSource : public BlockSource {
@@ -134,7 +139,7 @@ class DelimitedSource : public BlockSource {
           rows.filled[row] = !trim(cell).empty() || (quoted && names.size() == 1);
         const auto line_ends = quoted ? count_line_ends(cell) : 0;
         heights[row] += line_ends;
-        if (line_ends > 0 && holds_rows(cell, separator, column, names.size()))
+        if (line_ends > 0 && holds_rows(cell, column, header_))
           swallowing = std::min(swallowing, row);
       });
     }
@@ -167,7 +172,7 @@ class DelimitedSource : public BlockSource {
     if (!row) row = split_row(std::string(text) + '\n', separator);
     if (!row || row->used() == 0) return std::nullopt;
     const auto width = row->cells.size();
-    if (row->fits(header_.row) && width <= std::max(names.size(), header_.data_width)) return row;
+    if (row->fits(header_.row) && width <= std::max(names.size(), header_.first.size())) return row;
     throw DataError(fmt::format("{}, line {}: {} has {} cell{}, but the header has {}. {}",
                                 text_.file(), line, quote(text), width, width == 1 ? "" : "s",
                                 names.size(), remedy(text, width)));
@@ -176,7 +181,7 @@ class DelimitedSource : public BlockSource {
   [[nodiscard]] const char* remedy(std::string_view row, std::size_t width) const {
     if (width < names.size()) return "Complete the row, or remove it.";
     if (row.find("\\\"") != row.npos) return kHowToQuote;
-    return width == header_.data_width
+    return width == header_.first.size()
                ? "Name every column in the header, that of any row names too, and put quotes "
                  "around cells that hold the separator."
                : "Put quotes around cells that hold the separator.";

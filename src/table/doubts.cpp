@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "table/cells.h"
@@ -16,7 +17,10 @@ namespace {
 constexpr std::size_t kMostCodes = 3;
 constexpr std::size_t kVaried = 5;  // Fewer distinct values have no range to speak of.
 
-using Tally = std::pair<double, std::int64_t>;
+struct Tally {
+  double value = 0;
+  std::int64_t count = 0;
+};
 
 bool all_nines(double value) {
   for (std::int64_t nines = 99; nines < 1'000'000'000'000'000; nines = nines * 10 + 9) {
@@ -25,9 +29,9 @@ bool all_nines(double value) {
   return false;
 }
 
-// The lowest value of `sign` times the column, if it is frequent and, alone or with the next few,
-// far below the rest. Surveys have several codes, such as -999 and -998.
-std::optional<Tally> lowest_code(const Column& column, double sign, const MissingValues& genuine) {
+// The lowest few values of `sign` times the column, if they lie far below the rest and one is
+// frequent or all nines. Surveys have several codes, such as -999 and -998.
+std::vector<Tally> lowest_codes(const Column& column, double sign, const MissingValues& genuine) {
   std::map<double, std::int64_t> lowest;
   double high = -HUGE_VAL;
   for (const double cell : column.values) {
@@ -38,42 +42,60 @@ std::optional<Tally> lowest_code(const Column& column, double sign, const Missin
     ++lowest[value];
     if (lowest.size() > kMostCodes + kVaried) lowest.erase(std::prev(lowest.end()));
   }
-  const std::vector<Tally> tallies(lowest.begin(), lowest.end());
   const bool number = column.kind == ColumnKind::number;
-  bool nines = false;
-  for (std::size_t codes = 1; codes <= kMostCodes && codes + 1 < tallies.size(); ++codes) {
-    const auto [code, count] = tallies[codes - 1];
-    if ((number && code == 0) || count < 2 || genuine.code(sign * code, column.kind)) break;
-    nines = nines || (number && all_nines(code));
-    const double low = tallies[codes].first, gap = low - code, range = high - low;
-    // Nines need less evidence: -999 is close to prices of 15,000 to 500,000, yet no price.
-    const bool alone_below_zero = sign > 0 && code < 0 && low >= 0;
-    const bool suspect = nines ? gap > (codes == 1 ? 1 : 3) * range || alone_below_zero
-                               : tallies.size() - codes >= kVaried && gap > 3 * range &&
-                                     count >= 3 + column.values.size() / 500;
-    if (suspect) return Tally{sign * tallies[0].first, tallies[0].second};
+  std::vector<Tally> codes;
+  bool frequent = false, nines = false;
+  for (auto at = lowest.begin(); codes.size() < kMostCodes && codes.size() + 2 < lowest.size();) {
+    const auto [code, count] = *at++;
+    if ((number && code == 0) || genuine.code(sign * code, column.kind)) break;
+    codes.push_back({sign * code, count});
+    frequent = frequent || count >= 3 + column.values.size() / 500;
+    nines = nines || (number && all_nines(code) && (count > 1 || std::abs(code) >= 999));
+    const double low = at->first, gap = (low - code) / (high - low);
+    // -999 is close to prices of 15,000 to 500,000, yet no price.
+    const bool alone_below_zero = number && sign > 0 && code <= -7 && low >= 0;
+    const bool plain_nines = codes.size() == 1 && count > 1 && code == std::trunc(code);
+    const double far = lowest.size() - codes.size() >= kVaried ? 3 : 20;
+    if (nines && (alone_below_zero || gap > (plain_nines ? 1 : far))) return codes;
+    if (frequent && gap > (alone_below_zero ? 0.25 : far)) return codes;
   }
-  return std::nullopt;
+  return {};
 }
 
-// A spreadsheet's row of totals would outweigh all the others.
+// A spreadsheet's row of totals would outweigh all the others. Averages and notes may follow it.
 void refuse_total(const Table& table, const Column& target, const MissingValues& genuine) {
-  const auto& values = target.values;
-  const auto filled = std::ranges::count_if(values, [](double y) { return std::abs(y) > 0; });
-  if (filled < 10) return;
-  double sum = 0;
-  for (const double value : values) sum += std::isnan(value) ? 0 : value;
-  for (const double* end : {&values.front(), &values.back()}) {
-    const auto rivals =
-        std::ranges::count_if(values, [&](double y) { return 2 * std::abs(y) > std::abs(*end); });
-    // The cells may be rounded, and their total not.
-    if (rivals != 1 || std::abs(sum - 2 * *end) > 1e-3 * std::abs(*end) || genuine.code(*end))
-      continue;
-    throw DataError(fmt::format(
-        "{0}, column {1}: {2} in the {3} row is the total of the others. Remove that row, or pass "
-        "--genuine={2} if it is data.",
-        table.source, quote(target.name), *end, end == &values.front() ? "first" : "last"));
-  }
+  std::vector<double> values;
+  std::ranges::copy_if(target.values, std::back_inserter(values),
+                       [](double y) { return std::abs(y) > 0; });
+  if (values.size() < 10) return;
+  const auto total = std::ranges::max_element(values, {}, [](double y) { return std::abs(y); });
+  const bool first = total == values.begin();
+  if (!first && values.end() - total > 3) return;
+  const double sum =
+      first ? std::reduce(total + 1, values.end()) : std::reduce(values.begin(), total);
+  const auto rivals =
+      std::ranges::count_if(values, [&](double y) { return 2 * std::abs(y) > std::abs(*total); });
+  // The cells may be rounded, and their total not.
+  if (rivals > 1 || std::abs(sum - *total) > 1e-3 * std::abs(sum) || genuine.code(*total)) return;
+  throw DataError(fmt::format(
+      "{0}, column {1}: {2} at the {3} is the total of the other rows. Remove that row, or pass "
+      "--genuine={2} if it is data.",
+      table.source, quote(target.name), *total, first ? "top" : "bottom"));
+}
+
+std::string describe_codes(const Column& column, const std::vector<Tally>& codes) {
+  const auto text = [&](double value) {
+    const auto plain =
+        column.kind == ColumnKind::date ? format_date(value) : fmt::format("{}", value);
+    return plain.find(' ') == plain.npos ? plain : quote(plain);
+  };
+  const Tally top = std::ranges::max(codes, {}, &Tally::count);
+  std::string flags;
+  for (const Tally& code : codes) flags += " --missing=" + text(code.value);
+  return fmt::format(
+      "{0} occurs {1}, far from the usual values. Pass{2} if it stands for a missing value, or "
+      "--genuine={0} if it does not.",
+      text(top.value), top.count == 1 ? "once" : with_commas(top.count) + " times", flags);
 }
 
 }  // namespace
@@ -127,14 +149,10 @@ void check_values(const Table& table, const ReadOptions& options) {
     if (column.kind != ColumnKind::number && !date) continue;
     if (target) refuse_total(table, column, genuine);
     for (const double sign : {1, -1}) {
-      const auto code = lowest_code(column, sign, genuine);
-      if (!code) continue;
-      const auto value = date ? format_date(code->first) : fmt::format("{}", code->first);
-      const auto message = fmt::format(
-          "{0}, column {1}: {2} occurs {3} times, far from the usual values. Pass --missing={4} if "
-          "it stands for a missing value, or --genuine={4} if it does not.",
-          table.source, quote(column.name), value, with_commas(code->second),
-          value.find(' ') == value.npos ? value : quote(value));
+      const auto codes = lowest_codes(column, sign, genuine);
+      if (codes.empty()) continue;
+      const auto message = fmt::format("{}, column {}: {}", table.source, quote(column.name),
+                                       describe_codes(column, codes));
       if (target) throw DataError(message);
       if (options.warn) options.warn(message);
     }

@@ -33,11 +33,7 @@ std::size_t count_filled(const Row& row) {
   return std::ranges::count_if(row.cells, [](const auto& cell) { return !trim(cell).empty(); });
 }
 
-std::size_t count_words(const Row& row) {
-  return std::ranges::count_if(row.cells, [](const auto& cell) {
-    return trim(cell).find_first_not_of("0123456789+-.,;|\t") != std::string_view::npos;
-  });
-}
+std::size_t count_words(const Row& row) { return std::ranges::count_if(row.cells, is_word); }
 
 // A title is narrower than the rows below it, or mostly blank. Under the wrong separator, every
 // row is one cell that holds the right one.
@@ -59,6 +55,10 @@ bool heads_a_table(std::span<const Row> rows) {
 
 arrow::csv::ParseOptions csv_syntax(char separator) {
   return {.delimiter = separator, .newlines_in_values = true, .ignore_empty_lines = false};
+}
+
+bool is_word(std::string_view cell) {
+  return trim(cell).find_first_not_of("0123456789+-.,;|\t") != std::string_view::npos;
 }
 
 std::size_t Row::used() const {
@@ -114,7 +114,8 @@ std::optional<Header> find_header(std::string_view text, std::span<const std::st
     const std::tuple score(top_score.first, top_score.second, count_words(rows[top]));
     if (best && score <= best_score) continue;
     best_score = score;
-    best = {separator, rows[top], top + 1 < rows.size() ? rows[top + 1].cells.size() : 0};
+    best = {separator, rows[top]};
+    if (top + 1 < rows.size()) best->first = rows[top + 1].cells;
   }
   return best;
 }

@@ -29,10 +29,13 @@ std::optional<Row> split_row(std::string_view text, char separator);
 /// Arrow takes the quotes of `a, "b"` for text, because of the space.
 std::string_view without_late_quotes(std::string_view cell);
 
+/// Whether `cell` has more than digits and the signs of a number or a date.
+bool is_word(std::string_view cell);
+
 struct Header {
   char separator = ',';
   Row row;
-  std::size_t data_width = 0;  ///< Of the first row of data, which may end in more separators.
+  std::vector<std::string> first;  ///< The first row of data, which may end in more separators.
 };
 
 /// The separator and the row, below any titles, that hold the most of `wanted` and look most like

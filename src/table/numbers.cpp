@@ -72,6 +72,7 @@ std::optional<Number> parse_number(std::string_view cell, char mark, bool percen
   bool negative = take_minus();
   if (!negative) consume(cell, "+");
   take_unit();
+  if (!number.unit.empty() && cell == "-") return number;  // An accountant's zero.
   if (!negative && cell.starts_with('(') && cell.ends_with(')')) {
     negative = true;
     cell = cell.substr(1, cell.size() - 2);

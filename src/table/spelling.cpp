@@ -137,9 +137,9 @@ bool points_group_digits(const ColumnText& column, const Rows& rows) {
   bool bare = false, padded = false;
   for (const auto row : rows) {
     const auto cell = column.cells[row];
-    const bool point = cell.find('.') != cell.npos;
+    const bool point = cell.find('.') != cell.npos && parse_number(cell, '.');
     bare = bare || (!point && cell != "0");
-    padded = padded || (point && cell.ends_with('0'));
+    padded = padded || (point && cell[cell.find_last_of("0123456789")] == '0');
   }
   return bare && padded;
 }
@@ -148,8 +148,12 @@ bool points_group_digits(const ColumnText& column, const Rows& rows) {
 char assumed_decimal_mark(const ColumnText& column, const Rows& rows, std::string_view cell) {
   const auto& context = column.context;
   const auto& known = column.request.known;
-  if (context.decimal_mark) return context.decimal_mark;
+  // Among commas, another column's "1,2" may as well be a list.
+  const bool weak =
+      context.decimal_mark == ',' && context.separator == ',' && context.options.decimal.empty();
+  if (context.decimal_mark && !weak) return context.decimal_mark;
   if (known && known->separator == context.separator) return known->decimal_mark;
+  if (weak) return 0;
   // With another separator the file is from another program, which may well have another mark.
   if (known && known->decimal_mark == ',') return 0;
   if (cell.find('.') == cell.npos) return context.separator == ',' ? '.' : 0;
@@ -222,7 +226,11 @@ std::optional<double> Spelling::parse(std::string_view cell) const {
   if (kind == ColumnKind::date) return parse_date(cell, date_format);
   if (kind == ColumnKind::time) return parse_time(cell);
   const auto number = parse_number(cell, decimal_mark, percent);
-  if (!number || (number->unit != unit && number->value != 0)) return std::nullopt;
+  if (!number) return std::nullopt;
+  // A currency sign may be left off some cells. A percent sign changes the scale.
+  const bool optional =
+      unit != "%" && number->unit != "%" && (unit.empty() || number->unit.empty());
+  if (number->unit != unit && number->value != 0 && !optional) return std::nullopt;
   return number->value;
 }
 

@@ -163,6 +163,7 @@ std::string model_summary(const Json& inspection, bool full) {
   for (const auto& [name, why] : left_out.items())
     columns.push_back({name, "left out: " + plain_text(why)});
   std::string text = "Columns:\n" + aligned(columns, "ll");
+  if (!left_out.empty()) text += "--numeric or --categorical keeps a column that is left out.\n";
 
   Cells settings;
   for (Json& member : inspection.value("members", Json::array())) {

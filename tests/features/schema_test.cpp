@@ -61,6 +61,8 @@ TEST(Schema, KnowsPlacesAndCyclesByNameAndRange) {
   EXPECT_EQ(read_as("lat", 500), "number, 0 to 500");
   EXPECT_EQ(read_as("inflation", 50), "number, 0 to 50");
   EXPECT_EQ(read_as("hour", 23), "number of period 24, 0 to 23");
+  EXPECT_EQ(read_as("cost_per_hour", 23), "number, 0 to 23");
+  EXPECT_EQ(read_as("long_jump", 9), "number, 0 to 9");
   EXPECT_EQ(read_as("hour", 40), "number, 0 to 40");
 }
 

@@ -27,6 +27,7 @@ std::vector<std::string> typed_files() {
   add("at", arrow::timestamp(arrow::TimeUnit::MILLI), "[1500, null]");
   add("city", arrow::dictionary(arrow::int32(), arrow::utf8()), R"(["Oslo", null])");
   add("id", arrow::int64(), "[1152921504606846977, 1152921504606846978]");
+  add("stamp", arrow::int32(), "[19700102, 19700103]");
   add("key", arrow::float64(), "[123456789012, null]");
   add("gauge", arrow::float32(), "[-999.9, 2]");
   add("list", arrow::list(arrow::int32()), "[[1], []]");
@@ -72,6 +73,10 @@ TEST_F(Formats, TypedFilesGiveTheKindsThatCsvWould) {
     EXPECT_THAT(coded.column("gauge").values, ElementsAre(IsNan(), 2));
     EXPECT_THAT(coded.column("day").values, ElementsAre(IsNan(), 172800));
     EXPECT_THAT(coded.kept[0].labels, ElementsAre("123456789012"));
+    EXPECT_THAT(read(bytes, {.date_format = "%Y%m%d", .drop = {"list"}}).column("stamp").values,
+                ElementsAre(86400, 172800));
+    read(bytes, {.known = {{.name = "gauge", .unit = "%"}}});
+    EXPECT_THAT(warnings.back(), HasSubstr("percent signs"));
     EXPECT_THAT(first(bytes, {.known = {{"n", ColumnKind::text}}}).labels, ElementsAre("3"));
     EXPECT_THAT(refusal(bytes), HasSubstr("--drop"));
     EXPECT_THAT(refusal(bytes.substr(0, 100)), HasSubstr("cut short"));

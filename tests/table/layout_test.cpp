@@ -64,6 +64,10 @@ TEST_F(Layout, StrayQuotesNeverSwallowRows) {
   EXPECT_EQ(read("x,y,z\n1,\"12 Main St, Apt 4\nSalem, OR\",2\n3,\"a\nb\",4\n").rows(), 2);
 }
 
+TEST_F(Layout, ProseOfSeveralLinesIsNotTakenForRows) {
+  EXPECT_EQ(read("text,y\n\"Paid $1,200 for this.\nWorth it.\",5\nok,3\n").rows(), 2);
+}
+
 TEST_F(Layout, LimitsAreRefusedByName) {
   EXPECT_THAT(refusal(repeated("x,", 20'000) + "y\n"), HasSubstr("the limit is 20,000"));
   EXPECT_THAT(refusal("x\n" + std::string(2 << 20, 'a')), HasSubstr("limit of 1 MiB"));

@@ -13,6 +13,11 @@ TEST_F(Spellings, NumbersAreReadAsPeopleWriteThem) {
   }
 }
 
+TEST_F(Spellings, ColumnHasOneCurrencyWhoseSignMayBeLeftOff) {
+  EXPECT_THAT(first("x\n$5\n $-   \n7\n$6\n").values, ElementsAre(5, 0, 7, 6));
+  EXPECT_THAT(refusal("x\n$5\n$6\n€7\n"), HasSubstr("line 4"));
+}
+
 TEST_F(Spellings, AmbiguousMarkFollowsTheColumnThenTheFileThenTheModel) {
   EXPECT_THAT(first("x;y\n1.234;a\n0.5;a\n").values, ElementsAre(1.234, 0.5));
   EXPECT_THAT(first("x;y\n1.234;0,5\n").values, ElementsAre(1234));
@@ -34,6 +39,8 @@ TEST_F(Spellings, ModelsMarkDoesNotSpeakForAFileOfAnotherProgram) {
 
 TEST_F(Spellings, PointsThatMayGroupDigitsAreAskedAboutWhateverTheSeparator) {
   EXPECT_THAT(refusal("x\ty\n999\ta\n1.250\ta\n"), HasSubstr("--decimal"));
+  EXPECT_THAT(refusal("x,y\n950 €,a\n21.800 €,a\n"), HasSubstr("--decimal"));
+  EXPECT_THAT(refusal("pay,choices\n\"64,951\",\"1,2\"\n"), HasSubstr("--decimal"));
   EXPECT_THAT(first("x\ty\n999\ta\n1.251\ta\n").values, ElementsAre(999, 1.251));
 }
 
@@ -121,11 +128,22 @@ TEST_F(Spellings, SuspectedCodeWarnsAndInATargetStops) {
 }
 
 TEST_F(Spellings, SeveralCodesDoNotHideEachOther) {
-  for (const auto* codes : {"-999\n-998\n", "98\n99\n", "-777\n-888\n-999\n", "-80\n-90\n"}) {
+  for (const auto* codes :
+       {"-999\n-998\n", "98\n99\n", "-777\n-888\n-999\n", "-80\n-90\n", "-9\n"}) {
     EXPECT_THAT(
         refusal("x\n" + repeated(std::string("1\n2\n3\n4\n5\n") + codes, 3), {.targets = {"x"}}),
         HasSubstr("--missing="))
         << codes;
+  }
+}
+
+TEST_F(Spellings, RareCodeHidesNoFrequentOneAndAnOrdinaryPriceIsNone) {
+  const auto scale = "x\n" + repeated("1\n5\n10\n20\n30\n", 5);
+  const auto on = [&](const char* last) { return refusal(scale + last, {.targets = {"x"}}); };
+  EXPECT_THAT(on("888\n888\n888\n997\n"), HasSubstr("--missing=997 --missing=888"));
+  EXPECT_THAT(on("-9999\n"), HasSubstr("-9999 occurs once"));
+  for (const auto* fine : {"99.99\n99.99\n", "-1\n-1\n-1\n", "700\n800\n900\n"}) {
+    EXPECT_EQ(on(fine), "no error");
   }
 }
 
@@ -140,9 +158,9 @@ TEST_F(Spellings, DateFarFromTheOthersIsASuspectedCode) {
 
 TEST_F(Spellings, RowOfTotalsIsRefused) {
   const auto rows = repeated("1\n2.5\n", 10);
-  EXPECT_THAT(refusal("y\n" + rows + "35\n", {.targets = {"y"}}),
-              HasSubstr("last row is the total"));
-  EXPECT_THAT(refusal("y\n35\n" + rows, {.targets = {"y"}}), HasSubstr("first row is the total"));
+  EXPECT_THAT(refusal("y\n" + rows + "35\n1.75\nNA\n", {.targets = {"y"}}),
+              HasSubstr("35 at the bottom"));
+  EXPECT_THAT(refusal("y\n35\n" + rows, {.targets = {"y"}}), HasSubstr("35 at the top"));
   EXPECT_EQ(read("y\n" + rows + "35\n", {.genuine = {"35"}, .targets = {"y"}}).rows(), 21);
   EXPECT_EQ(read("y\n" + rows + "36\n", {.targets = {"y"}}).rows(), 21);
 }
@@ -177,7 +195,7 @@ TEST_F(Spellings, DatesThatFitNoOneFormAreRefused) {
   EXPECT_THAT(refusal("x\n" + days, {.date_format = "%m/%d/%Y"}), HasSubstr("line 2"));
   EXPECT_THAT(refusal("x\n" + days + repeated("2024-02-03\n", 15)), HasSubstr("not a date of"));
   EXPECT_THAT(refusal("x\n24/11/01\n24/11/30\n"), HasSubstr("--date-format %y/%m/%d"));
-  EXPECT_THAT(refusal("x\nNov-24\nDec-24\n"), HasSubstr("--date-format %b-%y"));
+  EXPECT_EQ(first("x\nNov-24\nDec-24\n").date_format, "%b-%y");
 }
 
 TEST_F(Spellings, FormatOfBareNumbersLeavesOtherColumnsAlone) {
