@@ -4,65 +4,74 @@
 
 namespace architope {
 
-ModulePtr Forecast::divide(ModulePtr inside, const ModulePtr& outside) const {
-  for (const PartitionPtr& partition : beyond) {
-    inside = std::make_shared<ArchitopeModule>(partition, inside, std::vector{outside});
+ModulePtr divide_by_dates(const std::vector<Input>& inputs, ModulePtr inside,
+                          const ModulePtr& outside) {
+  for (int j = 0; outside && j < inputs.size(); ++j) {
+    const Input& date = inputs[j];
+    if (date.kind != ColumnKind::date) continue;
+    const PartitionPtr beyond = box_partition({{"beyond", {{j, Range().low, date.low}}},
+                                               {"beyond", {{j, point_range(j, date.high).high}}}},
+                                              inputs);
+    inside = std::make_shared<ArchitopeModule>(beyond, inside, std::vector{outside});
   }
   return inside;
 }
 
-std::optional<Forecast> fit_forecast(const Global& global, const Correction& correction,
-                                     const std::vector<Influence>& influences, const Rows& rows,
-                                     Effort effort) {
-  const Validation& whole = global.validation;
-  const Dataset& data = whole.data();
-  const auto is_date = [&](int j) { return data.inputs[j].kind == ColumnKind::date; };
-  Rows dates;
-  for (const Influence& influence : influences) {
-    if (is_date(influence.column)) dates.push_back(influence.column);
-  }
-  if (dates.empty()) return {};
-  const int column = dates[0];
-  const Fold fold = latest_split(rows, to_vector<double>(data.x.select(1, column)), 0.2);
-  if (fold.held.empty() || fold.train.size() < fold.held.size()) return {};
-
+bool leans_on_nearby_dates(const Global& global, const Correction& correction) {
   const auto interpolates = [](const Entry& member) {
     return member.candidate.recipe.waves > 0 && member.candidate.recipe.time_frequency > 0;
   };
-  const bool apart = std::ranges::any_of(global.members, interpolates) ||
-                     std::ranges::any_of(correction.columns, is_date);
+  const auto is_date = [&](int j) {
+    return global.validation.data().inputs[j].kind == ColumnKind::date;
+  };
+  return std::ranges::any_of(global.members, interpolates) ||
+         std::ranges::any_of(correction.columns, is_date);
+}
+
+std::optional<Forecast> fit_forecast(const Validation& whole, const Candidate& leader, bool apart,
+                                     const std::vector<Influence>& influences, const Rows& rows,
+                                     Effort effort) {
+  const Dataset& data = whole.data();
+  const auto is_date = [&](int j) { return data.inputs[j].kind == ColumnKind::date; };
+  const auto date = std::ranges::find_if(influences, is_date, &Influence::column);
+  if (date == influences.end()) return {};
+  const int column = date->column;
+  const Fold fold = latest_split(rows, to_vector<double>(data.x.select(1, column)), 0.2);
+  if (fold.held.empty() || fold.train.size() < fold.held.size()) return {};
+
   Validation forward{whole.runner, whole.objective, {std::make_shared<Fold>(fold)}, whole.seed};
   if (apart) forward.folds.push_back(std::make_shared<Fold>(Fold{rows}));
-  Candidate candidate = global.leader().candidate;
+  Candidate candidate = leader;
   if (apart) {
     const Portfolio usual(data, rows, candidate.training.loss, Effort::standard, true);
     candidate = usual.first();
-    candidate.recipe.power = global.leader().candidate.recipe.power;
+    candidate.recipe.power = leader.recipe.power;
   }
   std::vector<Entry> entries = {{candidate, forward, "forecast", {}, !apart}};
   if (apart && effort != Effort::quick) {
     candidate.recipe.bins = 0;
     entries.push_back({candidate, forward, "forecast"});
   }
+  if (apart) entries.push_back({as_linear(candidate), forward, "forecast"});
   train_entries("Holding out the latest period", entries);
-  std::vector<ModulePtr> models;
-  std::vector<Tensor> predictions;
+  std::vector<Validated> members;
   for (const Entry& entry : entries) {
-    if (!entry.validated()) continue;
-    models.push_back(entry.validated()->model);
-    predictions.push_back(entry.outcomes[0].predictions);
+    if (entry.validated()) members.push_back(*entry.validated());
   }
-  if (models.empty()) return {};
-  std::vector<PartitionPtr> beyond;
-  for (const int j : dates) {
-    const Input& date = data.inputs[j];
-    beyond.push_back(box_partition({{"beyond", {{j, Range().low, date.low}}},
-                                    {"beyond", {{j, point_range(j, date.high).high}}}},
-                                   data.inputs));
-  }
-  const std::vector equal(models.size(), 1.0 / static_cast<double>(models.size()));
-  return Forecast{column, fold.held, at::stack(predictions).mean(0), beyond,
-                  apart ? blend(models, equal) : nullptr};
+  if (members.empty()) return {};
+  const Mixture mixture = mix(members, forward);
+  return Forecast{column, fold.held, mixture.held[0], apart ? mixture.model : nullptr};
+}
+
+ModulePtr spread_beyond(const Forecast& forecast, const Dataset& data, const ModulePtr& spread,
+                        const Tensor& scores) {
+  const Tensor errors = (forecast.predicted - take_rows(data.y, forecast.latest)).abs();
+  const auto high = [](const Tensor& all) {
+    return Distribution(to_vector<double>(all)).quantile(0.9);
+  };
+  const double factor =
+      high(errors / forward_rows(*spread, data.x, forecast.latest)) / std::max(high(scores), 1e-9);
+  return factor > 1 ? blend({spread}, {{factor}}) : nullptr;
 }
 
 }  // namespace architope

@@ -8,19 +8,29 @@ namespace architope {
 /// What a model does past the dates that it was trained on.
 struct Forecast {
   int column = 0;
-  Rows latest;                       ///< The rows of the latest period.
-  Tensor predicted;                  ///< For those, by networks that saw only earlier rows.
-  std::vector<PartitionPtr> beyond;  ///< For each date column, one part: outside its range.
-  ModulePtr model;  ///< For those parts. Null if f_0 leans on no nearby dates, and can serve.
-
-  /// `inside` within the training range, and `outside` beyond it.
-  [[nodiscard]] ModulePtr divide(ModulePtr inside, const ModulePtr& outside) const;
+  Rows latest;       ///< The rows of the latest period.
+  Tensor predicted;  ///< For those, by networks that saw only earlier rows.
+  ModulePtr model;   ///< For dates beyond. Null if f_0 leans on no nearby dates, and can serve.
 };
 
-/// Empty if `rows` have no date, or no latest period to hold out. That period is by the first
-/// date among `influences`, which rank the table's own columns.
-std::optional<Forecast> fit_forecast(const Global& global, const Correction& correction,
+/// `inside` within the ranges of all the dates among a schema's `inputs`, and `outside`, unless
+/// it is null, beyond any.
+ModulePtr divide_by_dates(const std::vector<Input>& inputs, ModulePtr inside,
+                          const ModulePtr& outside);
+
+/// Whether f_0 fills in between known dates, in ways that fail beyond them.
+bool leans_on_nearby_dates(const Global& global, const Correction& correction);
+
+/// Tries `leader` on the latest period or, if `apart`, trains other networks for the dates beyond.
+/// Empty if `rows` have no date, or no latest period to hold out. That period is by the first date
+/// among `influences`, which rank the table's own columns.
+std::optional<Forecast> fit_forecast(const Validation& whole, const Candidate& leader, bool apart,
                                      const std::vector<Influence>& influences, const Rows& rows,
                                      Effort effort);
+
+/// `spread`, widened as far as the errors of the latest period passed the usual `scores`. Null if
+/// they did not.
+ModulePtr spread_beyond(const Forecast& forecast, const Dataset& data, const ModulePtr& spread,
+                        const Tensor& scores);
 
 }  // namespace architope

@@ -20,4 +20,9 @@ std::vector<Influence> influences(Module& model, const Dataset& data, const Rows
   return ranked;
 }
 
+std::vector<Influence> among_first(std::vector<Influence> ranked, std::size_t columns) {
+  std::erase_if(ranked, [&](const Influence& each) { return each.column >= columns; });
+  return ranked;
+}
+
 }  // namespace architope

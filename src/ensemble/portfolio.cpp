@@ -9,6 +9,10 @@ namespace {
 
 constexpr std::size_t kMostMoments = 6;
 
+/// Where the law is a plain sum or a trend, every bend that a network could learn is an error.
+const Json kLinear = {{"linear", true}, {"bins", 0},    {"waves", 0},       {"depth", 0},
+                      {"power", 1},     {"rate", 0.05}, {"weight-decay", 0}};
+
 int batch_for(std::size_t rows) {
   const std::size_t most = rows > 100'000 ? 512 : 256;
   return static_cast<int>(std::clamp<std::size_t>(std::bit_ceil(rows / 32), 16, most));
@@ -81,7 +85,7 @@ std::vector<Move> Portfolio::moves(int round, const Candidate& best) const {
 
 std::vector<Move> Portfolio::feature_moves() const {
   const Recipe& recipe = first_.recipe;
-  std::vector<Move> moves = {{"bins", {{"bins", 0}, {"weight-decay", 0.2}}}};
+  std::vector<Move> moves = {{"bins", {{"bins", 0}, {"weight-decay", 0.2}}}, {"bins", kLinear}};
   if (rows_ >= 2000) moves.push_back({"bins", {{"bins", 4 * recipe.bins}}});
   if (rows_ < 1000)
     moves.push_back({"bins", {{"bins", 0}, {"depth", 0}, {"rate", 0.05}, {"weight-decay", 0.02}}});
@@ -158,6 +162,8 @@ Candidate for_tuning(Candidate candidate, std::size_t rows) {
   training.batch = std::min(training.batch, 2 * batch_for(rows));
   return candidate;
 }
+
+Candidate as_linear(const Candidate& candidate) { return read_candidate(kLinear, "", candidate); }
 
 Candidate for_forecast(Candidate candidate) {
   candidate.recipe.time_frequency = 0;

@@ -48,6 +48,9 @@ Candidate resized(Candidate candidate, std::size_t from, std::size_t to);
 /// A short, gentle run, for training one of this candidate's networks further.
 Candidate for_tuning(Candidate candidate, std::size_t rows);
 
+/// A linear model of the columns as they are, which carries a trend on.
+Candidate as_linear(const Candidate& candidate);
+
 /// Without the features that only fill in between known dates.
 Candidate for_forecast(Candidate candidate);
 

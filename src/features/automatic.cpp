@@ -90,7 +90,8 @@ class FeaturePlan {
     if (recipe_.codes && distinct > 2 && distinct <= kMostCodes) {
       add_indicators(column, values, kMostCodes);
     }
-    numbers_.push_back(robust_scaling(column, input, values));
+    numbers_.push_back(recipe_.linear ? linear_scaling(column, values)
+                                      : robust_scaling(column, input, values));
   }
 
   /// Sinusoids in random directions, their frequencies spread evenly in the logarithm.
@@ -116,7 +117,7 @@ class FeaturePlan {
   }
 
   [[nodiscard]] ModulePtr numbers_and_ramps() const {
-    ModulePtr scaled = scaler(numbers_, {.soft_clip = kSoftClip});
+    ModulePtr scaled = scaler(numbers_, {.soft_clip = recipe_.linear ? 0 : kSoftClip});
     const int bins = std::min<int>(recipe_.bins, kMostRamps / numbers_.size());
     if (bins < 2) return scaled;
     const Rows sample = sample_rows(sample_, 4096, 0);

@@ -4,6 +4,14 @@
 
 namespace architope {
 
+Tensor tamed(const Tensor& y) {
+  const std::int64_t rows = y.size(0), tail = rows / 20;
+  const Tensor low = std::get<0>(y.kthvalue(tail + 1, 0)),
+               high = std::get<0>(y.kthvalue(rows - tail, 0));
+  const Tensor reach = at::where(high > low, 5 * (high - low), INFINITY);
+  return y.clamp(low - reach, high + reach);
+}
+
 Distribution::Distribution(std::vector<double> values)
     : sorted_(std::move(values)),
       has_missing_(std::erase_if(sorted_, [](double value) { return std::isnan(value); }) > 0) {

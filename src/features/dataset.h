@@ -25,6 +25,10 @@ inline std::vector<double> column_at(const Tensor& matrix, int column, const Row
   return values;
 }
 
+/// The columns of `y`, held within five times the span of their middle nine tenths, so that a few
+/// wild values cannot set their scale.
+Tensor tamed(const Tensor& y);
+
 /// The values that are present, in order.
 class Distribution {
  public:

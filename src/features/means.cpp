@@ -8,6 +8,8 @@ namespace {
 
 constexpr int kInnerFolds = 8;
 constexpr double kPriorRows = 5;
+constexpr double kFarthest =
+    20;  ///< In standard deviations: one wild target must not make a wild feature.
 
 }  // namespace
 
@@ -17,7 +19,7 @@ Features fit_label_means(const std::vector<int>& columns, const Dataset& data, c
   std::vector<std::int64_t> folds;
   folds.reserve(rows.size());
   for (const auto row : rows) folds.push_back(hash_row(data.x, row) % kInnerFolds);
-  const Tensor fold = to_tensor(folds), y = targets.to(at::kDouble);
+  const Tensor fold = to_tensor(folds), y = targets.to(at::kDouble).clamp(-kFarthest, kFarthest);
   const Tensor counted = at::cat({y, at::ones({y.size(0), 1}, at::kDouble)}, 1);
   const auto shrunk = [](const Tensor& sums) {
     return (sums / (sums.slice(-1, -1) + kPriorRows)).to(at::kFloat);

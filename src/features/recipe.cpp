@@ -38,6 +38,7 @@ void read_recipe(Fields& fields, Recipe& recipe) {
   fields.read("time-frequency", recipe.time_frequency, 0, 1e6);
   fields.read("moment", recipe.moment);
   fields.read("trend", recipe.trend);
+  fields.read("linear", recipe.linear);
   fields.read("feature-height", recipe.height, 1e-3, 1e3);
 }
 
@@ -51,6 +52,7 @@ void to_json(Json& json, const Recipe& recipe) {
   if (recipe.stated.empty() || recipe.power != 1) json["power"] = recipe.power;
   if (!recipe.stated.empty()) return;
   if (!recipe.columns.empty()) json["columns"] = recipe.columns;
+  if (recipe.linear) json["linear"] = true;
   if (!recipe.moment.empty()) json["moment"] = recipe.moment;
   json.update({{"bins", recipe.bins},
                {"one-hot", recipe.one_hot},
@@ -63,7 +65,8 @@ void to_json(Json& json, const Recipe& recipe) {
                {"feature-height", recipe.height}});
 }
 
-ModulePtr fit_target_unscaler(const Recipe& recipe, const Dataset& data, const Rows& rows) {
+ModulePtr fit_target_unscaler(const Recipe& recipe, const Dataset& data, const Rows& rows,
+                              bool robust) {
   const Tensor zeros = at::zeros({data.y.size(1)}, at::kDouble);
   const double most = std::numeric_limits<double>::max();
   TargetScaling scaling{1, zeros, zeros, zeros + recipe.target_unit, zeros - most, zeros + most};
@@ -85,6 +88,7 @@ ModulePtr fit_target_unscaler(const Recipe& recipe, const Dataset& data, const R
     y = recipe.power == 0 ? (y + scaling.shift).clamp_min(1e-300).log()
                           : (y + scaling.shift).sqrt();
   }
+  if (robust) y = tamed(y);
   scaling.centre = y.mean(0);
   const Tensor deviation = (y - scaling.centre).square().mean(0).sqrt();
   scaling.scale = at::where(range > 0, deviation, 1.0).clamp_min(1e-300);

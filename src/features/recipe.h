@@ -27,9 +27,10 @@ struct Recipe {
   int waves = 0;  ///< Random sinusoids of a place, and of a date.
   double place_frequency = 100;  ///< The highest, in radians a standard deviation.
   double time_frequency = 0;
-  std::string moment;  ///< The date that has the waves; by default the first.
-  bool trend = true;   ///< Whether a date counts as a number, beside its weekday and season.
-  double height = 1;   ///< Of ramps and waves, against scaled numbers.
+  std::string moment;   ///< The date that has the waves; by default the first.
+  bool trend = true;    ///< Whether a date counts as a number, beside its weekday and season.
+  bool linear = false;  ///< Whether numbers keep their proportions: no logarithm, no soft clip.
+  double height = 1;    ///< Of ramps and waves, against scaled numbers.
 };
 
 std::vector<FeatureBlock> read_feature_blocks(Fields& parent, const std::string& key);
@@ -43,8 +44,9 @@ struct Features {
   Tensor cross_fitted;
 };
 
-/// Both fit on `rows` alone.
-ModulePtr fit_target_unscaler(const Recipe& recipe, const Dataset& data, const Rows& rows);
+/// Both fit on `rows` alone. `robust` is for a loss under which wild targets weigh little.
+ModulePtr fit_target_unscaler(const Recipe& recipe, const Dataset& data, const Rows& rows,
+                              bool robust = false);
 Features fit_features(const Recipe& recipe, const Dataset& data, const Rows& rows,
                       const Module& unscaler, std::uint64_t seed);
 

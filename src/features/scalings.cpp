@@ -39,6 +39,14 @@ Scaling standard_scaling(int column, const Distribution& values) {
   return {column, values.mean(), inverse_or_zero(values.deviation()), values.quantile(0.5)};
 }
 
+Scaling linear_scaling(int column, const Distribution& values) {
+  Scaling scaling = standard_scaling(column, values);
+  const double slack = (values.quantile(1) - values.quantile(0)) / 2;
+  scaling.low = values.quantile(0) - slack;
+  scaling.high = values.quantile(1) + slack;
+  return scaling;
+}
+
 Scaling robust_scaling(int column, const Input& input, const Distribution& values) {
   const double low = values.quantile(0), high = values.quantile(1);
   const bool bounded = input.kind == ColumnKind::date || input.role != Input::Role::plain;
@@ -56,8 +64,11 @@ Scaling robust_scaling(int column, const Input& input, const Distribution& value
   const auto at = [&](double level) {
     return scaling.log ? std::log(values.quantile(level) + scaling.shift) : values.quantile(level);
   };
-  // The quartiles of a column that is nearly constant say nothing of its other values.
-  const double spread = std::max((at(0.75) - at(0.25)) / 1.35, (at(0.99) - at(0.01)) / 6);
+  // The quartiles of a column that is nearly constant say nothing of its other values. Its
+  // outermost ones may be wild, though, and must not squeeze all the rest into a point.
+  const double most = at(0.95) - at(0.05), wide = (at(0.99) - at(0.01)) / 6;
+  const double spread =
+      std::max((at(0.75) - at(0.25)) / 1.35, most > 0 ? std::min(wide, most) : wide);
   scaling.centre = at(0.5);
   scaling.factor = inverse_or_zero(spread > 0 ? spread : (at(1) - at(0)) / 4);
   if (values.counts().size() == 2) scaling.factor = inverse_or_zero(at(1) - at(0));

@@ -7,6 +7,8 @@ namespace architope {
 
 Scaling minmax_scaling(int column, const Distribution& values);
 Scaling standard_scaling(int column, const Distribution& values);
+/// Standard, and held within half its range past either end.
+Scaling linear_scaling(int column, const Distribution& values);
 
 /// By median and quartiles, after a logarithm if the column is positive and skewed. Values far
 /// past `input`'s range are held at a bound; dates and places are held at the range itself.

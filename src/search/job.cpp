@@ -49,8 +49,10 @@ Outcome run_job(const Job& job, const Objective& objective, const Hardware& hard
   const Outcome& start = job.start;
 
   const bool further = start.model && start.moments.empty();
-  const ModulePtr unscaler = further ? start.model->members()[2]->copy()
-                                     : fit_target_unscaler(candidate.recipe, data, fold.train);
+  const ModulePtr unscaler =
+      further ? start.model->members()[2]->copy()
+              : fit_target_unscaler(candidate.recipe, data, fold.train,
+                                    candidate.training.loss.kind != Loss::Kind::mse);
   const Features features = further ? Features{start.model->members()[0]->copy()}
                                     : fit_features(candidate.recipe, data, fold.train, *unscaler,
                                                    derive_seed(job.seed, 1));

@@ -33,7 +33,7 @@ std::string loss_name(const Loss& loss) {
 
 Objective::Objective(const Loss& loss, const Dataset& data, const Rows& rows)
     : loss_(loss), data_(data) {
-  const Tensor y = take_rows(data.y, rows);
+  const Tensor y = tamed(take_rows(data.y, rows));
   const Tensor deviations = at::where(y.amax(0) > y.amin(0), y.std(0, false), 1).clamp_min(1e-150);
   if (loss.kind == Loss::Kind::huber) loss_.parameter *= deviations[0].item<double>();
   factors_ = to_vector<double>(deviations[0] / deviations);

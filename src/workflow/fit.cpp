@@ -1,13 +1,12 @@
 #include "workflow/fit.h"
 
 #include "discover/discover.h"
-#include "ensemble/spread.h"
 #include "kernels/random.h"
 #include "model/fingerprints.h"
-#include "model/intervals.h"
 #include "nn/threads.h"
 #include "partition/boxes.h"
 #include "table/files.h"
+#include "workflow/calibration.h"
 #include "workflow/leaks.h"
 #include "workflow/reading.h"
 
@@ -62,8 +61,8 @@ void declare_zeros(Fitted& fitted, const Options& options) {
 
 Model assemble_fitted(const Fitted& fitted, const Problem& problem, const Options& options) {
   const auto guarded = [&](const ModulePtr& inside) {
-    const auto& forecast = fitted.forecast;
-    return forecast && forecast->model ? forecast->divide(inside, forecast->model) : inside;
+    return divide_by_dates(problem.schema.inputs, inside,
+                           fitted.forecast ? fitted.forecast->model : nullptr);
   };
   std::vector<ModulePtr> parts;
   parts.reserve(fitted.specialists.size());
@@ -74,35 +73,6 @@ Model assemble_fitted(const Fitted& fitted, const Problem& problem, const Option
   model.fingerprints =
       fingerprints_of(row_fingerprints(problem.encoded_all(), problem.data.y, problem.train));
   return model;
-}
-
-Intervals calibrate(const Fitted& fitted, std::span<const std::uint64_t> keys) {
-  const Validation& validation = fitted.global.validation;
-  const Dataset& data = validation.data();
-  const Spread spread = fit_spread(fitted.whole.all_held(), validation, keys);
-  Intervals intervals{spread.model, {}, sorted_scores(spread.scores)};
-  std::vector<Rows> by_part(fitted.routing.partition->size() + 1);
-  for (int position = 0; const int row : validation.held()) {
-    const int part = fitted.routing.route[row];
-    (part < 0 ? by_part.back() : by_part[part]).push_back(position++);
-  }
-  for (const Rows& own : by_part) {
-    const bool enough = std::ssize(own) >= kFewestOwnScores && own.size() < spread.scores.size(0);
-    intervals.scores.push_back(enough ? sorted_scores(take_rows(spread.scores, own)) : Tensor());
-  }
-  if (const auto& forecast = fitted.forecast) {
-    // Past the training dates, intervals widen as far as the errors of the latest period did.
-    const Tensor errors = (forecast->predicted - take_rows(data.y, forecast->latest)).abs();
-    const Tensor scores = errors / forward_rows(*spread.model, data.x, forecast->latest);
-    const auto high = [](const Tensor& all) {
-      return Distribution(to_vector<double>(all)).quantile(0.9);
-    };
-    const double factor = high(sorted_scores(scores)) / std::max(high(intervals.pooled), 1e-9);
-    if (factor > 1)
-      intervals.spread = forecast->divide(spread.model, blend({spread.model}, {{factor}}));
-  }
-  intervals.spread->eval();
-  return intervals;
 }
 
 }  // namespace
@@ -161,9 +131,7 @@ Model fit_model(const Problem& problem, const Options& options, const Context& c
                              race);
   const Global& global = fitted.global;
   const auto ranked = influences(*global.leader().outcomes[0].model, data, rows);
-  auto own_ranked = ranked;
-  std::erase_if(own_ranked,
-                [&](const Influence& each) { return each.column >= problem.schema.inputs.size(); });
+  const auto own_ranked = among_first(ranked, problem.schema.inputs.size());
   if (!options.no_neighbours && !race.forward && !runner.cut_short()) {
     fitted.correction =
         fit_correction(global.mixture, global.validation, ranked, keys, race.effort);
@@ -172,8 +140,11 @@ Model fit_model(const Problem& problem, const Options& options, const Context& c
     fitted.specialists = fit_specialists(global, fitted.correction, fitted.routing, race.effort);
   if (automatic && !runner.cut_short()) find_parts(fitted, own_ranked, race.effort);
   declare_zeros(fitted, options);
-  if (!race.forward)
-    fitted.forecast = fit_forecast(global, fitted.correction, own_ranked, rows, race.effort);
+  if (!race.forward) {
+    fitted.forecast = fit_forecast(global.validation, global.leader().candidate,
+                                   leans_on_nearby_dates(global, fitted.correction), own_ranked,
+                                   rows, race.effort);
+  }
 
   fitted.fallback = corrected(global.mixture, fitted.correction);
   fitted.whole = with_specialists(fitted.fallback, global.validation, fitted.specialists);
@@ -182,7 +153,7 @@ Model fit_model(const Problem& problem, const Options& options, const Context& c
     for (Tensor& values : *held)
       values = fitted.model.floor ? fitted.model.floor->forward(values) : values;
   }
-  fitted.model.intervals = calibrate(fitted, keys);
+  fitted.model.intervals = calibrate(fitted, problem, keys);
   write_card(fitted, problem, options);
   if (report != nullptr) *report = fit_report(fitted, problem);
   return std::move(fitted.model);

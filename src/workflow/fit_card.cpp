@@ -121,6 +121,10 @@ void write_card(Fitted& fitted, const Problem& problem, const Options& options) 
             R"(pass --time "{}".)",
             format_value(date, from), date.name));
   }
+  if (!options.time.empty() && first > 0) {
+    card["latest"] = scored(fitted.whole.held[0], validation.folds[0]->held, problem,
+                            "Its rows chose the settings, so it is low if anything.");
+  }
   if (!problem.test.empty()) {
     const Tensor predicted =
         fitted.model.predict(problem.encoded(problem.test), 0, options.threads).values;

@@ -3,8 +3,8 @@
 #include <cstring>
 
 #include "features/transforms.h"
-#include "kernels/random.h"
 #include "model/explain.h"
+#include "search/copies.h"
 #include "table/names.h"
 #include "workflow/reading.h"
 
@@ -139,13 +139,7 @@ Tensor Problem::encoded_all() const { return data.x.slice(1, 0, std::ssize(schem
 Tensor Problem::encoded(const Rows& rows) const { return take_rows(encoded_all(), rows); }
 
 std::vector<std::uint64_t> Problem::row_keys() const {
-  if (!groups.empty()) return groups;
-  std::vector<std::uint64_t> keys = duplicate_keys(data.x);
-  for (std::size_t row = 0; const auto key : duplicate_keys(data.y)) {
-    keys[row] = derive_seed(keys[row], key);
-    ++row;
-  }
-  return keys;
+  return groups.empty() ? copy_keys(schema.inputs, data.x, data.y, train) : groups;
 }
 
 std::vector<float> Problem::weights(const Rows& rows) const {
@@ -192,6 +186,9 @@ Problem prepare(const Table& table, const Options& options, const Context& conte
   for (const auto& name : options.drop) {
     if (table.find(name) != nullptr) choice.excluded.push_back(name);
   }
+  // It may well look like a row number.
+  if (!options.time.empty() && !find_name(options.time, choice.excluded))
+    choice.forced.push_back(options.time);
 
   read_rows(table, options, context, problem);
   if (wanted.split && options.split_column.empty() && problem.train.size() > kFewestRows) {

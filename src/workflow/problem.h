@@ -23,7 +23,7 @@ struct Problem {
   /// The schema's columns of `rows`, as `Model::predict` takes them.
   [[nodiscard]] Tensor encoded(const Rows& rows) const;
   [[nodiscard]] Tensor encoded_all() const;
-  /// By row: equal for the rows of one group or, without --group, for duplicates.
+  /// By row: equal for the rows of one group or, without --group, for copies of one record.
   [[nodiscard]] std::vector<std::uint64_t> row_keys() const;
   [[nodiscard]] std::vector<float> weights(const Rows& rows) const;
   /// Forward in time or by group, if the options say so; otherwise as `keys` hold rows together or,

@@ -1,10 +1,10 @@
 #include "model/explain.h"
 #include "model/fingerprints.h"
-#include "model/intervals.h"
 #include "nn/threads.h"
 #include "partition/boxes.h"
 #include "table/files.h"
 #include "table/names.h"
+#include "workflow/calibration.h"
 #include "workflow/fit.h"
 #include "workflow/reading.h"
 
@@ -41,6 +41,7 @@ PartitionPtr extended_partition(const Model& model, const Table& table, const Pr
 /// The old model with room for new parts, which are left to f_0 and use its scores.
 Model with_partition(Model model, const Problem& problem, const PartitionPtr& partition) {
   const int old = model.network->partition()->size();
+  model.intervals = extended_intervals(model, partition);
   std::vector<ModulePtr> parts = model.network->parts();
   parts.resize(partition->size());
   model.network = std::make_shared<ArchitopeModule>(partition, model.network->fallback(), parts);
@@ -49,8 +50,6 @@ Model with_partition(Model model, const Problem& problem, const PartitionPtr& pa
   for (int& source : sources) source = std::min(source, old);
   model.typical = take_rows(model.typical, sources);
   const std::size_t added = partition->size() - old;
-  auto& scores = model.intervals.scores;
-  scores.insert(scores.begin() + old, added, Tensor(scores.back()));
   Json& cards = model.card["parts"];
   cards.insert(cards.begin() + old, added, Json{{"rows", 0}, {"uses", "f_0"}});
   for (std::size_t j = 0; j < model.schema.inputs.size(); ++j) {
@@ -140,6 +139,17 @@ Renewal plan_renewal(const Model& model, const Problem& problem, int part, const
   return renewal;
 }
 
+/// For the dates beyond the part's rows. Folds that go forward in time have judged that already.
+std::optional<Forecast> forecast_part(const Renewal& renewal, Module& network,
+                                      const Problem& problem) {
+  if (!problem.times.empty()) return {};
+  const Entry& own = renewal.entries[0];
+  const auto ranked = influences(network, problem.data, renewal.rows);
+  return fit_forecast(own.validation, own.candidate, true,
+                      among_first(ranked, problem.schema.inputs.size()), renewal.rows,
+                      Effort::quick);
+}
+
 Refit::Part settle_renewal(const Renewal& renewal, const Problem& problem, const Context& context,
                            Model& model) {
   const Validation& judged = renewal.judged;
@@ -182,14 +192,15 @@ Refit::Part settle_renewal(const Renewal& renewal, const Problem& problem, const
   const Rows held = judged.held();
   const Tensor errors =
       ((result.replaced ? mixture : old).all_held() - take_rows(problem.data.y, held)).abs();
-  model.intervals.scores[renewal.part] =
-      sorted_scores(errors / forward_rows(*model.intervals.spread, problem.data.x, held));
+  const auto forecast =
+      result.replaced ? forecast_part(renewal, *mixture.model, problem) : std::nullopt;
+  recalibrate(model, problem, renewal.part, errors, held, forecast);
   card["error"] = result.replaced ? result.new_error : result.old_error;
   card.erase("global_error");
   if (renewal.fresh) card["global_error"] = held_error(members.back(), judged);
   if (!result.replaced) return result;
 
-  own = mixture.model;
+  own = divide_by_dates(problem.schema.inputs, mixture.model, forecast ? forecast->model : nullptr);
   model.network = std::make_shared<ArchitopeModule>(network.partition(), network.fallback(), parts);
   model.network->eval();
   model.typical[renewal.part].copy_(

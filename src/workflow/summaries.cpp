@@ -42,7 +42,7 @@ std::string settings_text(const Json& settings) {
   std::vector<std::string> words;
   for (const char* key :
        {"family", "rate", "height", "s", "depth", "epochs", "input-dropout", "dropout",
-        "weight-decay", "bins", "waves", "codes", "means", "power", "trend"}) {
+        "weight-decay", "bins", "waves", "codes", "means", "power", "trend", "linear"}) {
     const Json value = settings.value(key, Json());
     const Json usual = unremarkable.value(key, value.is_boolean() ? Json(false) : Json(0));
     if (!value.is_null() && value != usual)

@@ -24,12 +24,33 @@ TEST(Fit, DuplicateRowsDoNotFlatterItsEstimate) {
   EXPECT_GT(fit(table, brief_options()).card["error"]["mae"], 0.7);
 }
 
+TEST(Fit, CopiesThatAreRoundedOrListedAgainLaterDoNotFlatterItsEstimate) {
+  Table table = pattern("noise", 1200);
+  table.columns.push_back(
+      column_of("when", 1200, [](int row) { return 86400.0 * row; }, ColumnKind::date));
+  for (int row = 1; row < 1200; row += 2) {
+    for (const char* name : {"x1", "x2", "x3", "y"}) {
+      cells(table, name)[row] = std::round(1e4 * cells(table, name)[row - 1]) / 1e4;
+    }
+  }
+  EXPECT_GT(fit(table, brief_options()).card["error"]["mae"], 0.7);
+}
+
+TEST(Fit, RowsThatRepeatByChanceAreNotHeldOutTogether) {
+  Table table = line_table(1000, [](double x, double noise) { return noise < (x < 0.5 ? -1 : 1); });
+  for (double& x : cells(table, "x")) x = std::round(x);
+  Options options = brief_options();
+  options.loss = "mse";
+  EXPECT_NEAR(fit(table, options).card["error"]["r2"].get<double>(), 0.47, 0.07);
+}
+
 TEST(Fit, GroupsDoNotFlatterItsEstimate) {
   Table table = pattern("noise", 1500);
   table.columns.push_back(column_of("site", 1500, [](int row) { return row / 10; }));
   for (int row = 0; row < 1500; ++row) {
     for (const char* name : {"x1", "x2", "x3", "y"}) {
-      cells(table, name)[row] = cells(table, name)[row - row % 10] + 1e-4 * (row % 10);
+      cells(table, name)[row] =
+          cells(table, name)[row - row % 10] + (*name == 'y' ? 0.03 : 1e-4) * (row % 10);
     }
   }
   Options options = brief_options();
@@ -160,6 +181,16 @@ TEST(Fit, ConstantHugeAndTinyTargetsAndTwentyRowsWork) {
   }
 }
 
+TEST(Fit, AFewWildCellsDoNotBlindIt) {
+  for (const auto& [name, loss] : {std::pair("x", "mae"), {"y", "mae"}, {"y", "huber"}}) {
+    Table table = line_table(280, slope);
+    for (int row = 0; row < 8; ++row) cells(table, name)[row] = -1e6;
+    Options options = brief_options();
+    options.loss = loss;
+    EXPECT_LT(mae_of(fit(table, options), line_table(1000, slope, 2)), 0.35) << name << loss;
+  }
+}
+
 TEST(Fit, WildInputsGiveSanePredictionsAndOneCountedWarning) {
   const Table table =
       line_table(600, [](double x, double noise) { return std::abs(slope(x, noise)); });
@@ -230,6 +261,30 @@ TEST(Fit, ForwardFoldsReportTheErrorOfTheFuture) {
   const Model model = fit(wandering_table(), options);
   EXPECT_GT(model.card["error"]["mae"], 2);
   EXPECT_THAT(model.card["error"]["method"].get<std::string>(), HasSubstr("forward"));
+}
+
+TEST(Fit, ASteadyTrendGoesOnPastTheLastDate) {
+  Random random(1);
+  const Table table{
+      .columns = {column_of(
+                      "when", 1000, [](int row) { return 86400.0 * row; }, ColumnKind::date),
+                  column_of("y", 1000, [&](int row) { return 0.05 * row + random.normal(); })}};
+  for (const char* time : {"", "when"}) {
+    Options options = brief_options();
+    options.trials = 0;
+    options.time = time;
+    const Model model = fit(rows_of(table, [](int row) { return row < 850; }), options);
+    EXPECT_LT(mae_of(model, rows_of(table, [](int row) { return row >= 850; })), 1.2) << time;
+    EXPECT_TRUE(model.card.contains("latest"));
+  }
+}
+
+TEST(Fit, ItsTimeColumnIsAnInputEvenIfItLooksLikeARowNumber) {
+  Table table = line_table(200, slope);
+  table.columns.push_back(column_of("run", 200, [](int row) { return row; }));
+  Options options = brief_options();
+  options.time = "run";
+  EXPECT_EQ(fit(table, options).schema.inputs.size(), 2);
 }
 
 TEST(Fit, WithoutNeighboursTheModelHoldsNoRows) {

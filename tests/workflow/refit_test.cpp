@@ -75,6 +75,36 @@ TEST_F(Refitting, WeightsAndAConstantTargetLeaveOldAndNewErrorsOnOneScale) {
   EXPECT_NEAR(part.new_error / part.old_error, 1, 0.1);
 }
 
+TEST_F(Refitting, NewerDatesLeaveIntervalsRightBeforeAmongAndBeyondThem) {
+  const auto days = [](int from, int to, int seed) {
+    Table table = line_table(1500, [](double, double noise) { return 0.3 * noise; }, seed);
+    Random random(seed + 100);
+    table.columns.push_back(column_of(
+        "day", 1500, [&](int) { return 86400.0 * (from + random.below(to - from)); },
+        ColumnKind::date));
+    for (int row = 0; row < 1500; ++row) cells(table, "y")[row] += cells(table, "day")[row] / 864e4;
+    return table;
+  };
+  const Folder folder;
+  Model model = fit(days(0, 700, 1), brief_options("x@0.5"));
+  const Tensor others = encode(model.schema, days(0, 2000, 2)).clone();
+  others.select(1, 1).fill_(0.8);
+  const Tensor before = model.predict(others, 0.9).upper;
+  for (const int last : {900, 1100}) {
+    Table table = days(0, last, last);
+    for (double& y : cells(table, "y")) y += last / 100.0;
+    save_model(refit(model, table, {.part = {"x < 0.5"}}).model, folder / "model");
+    model = load_model(folder / "model");
+  }
+  for (const auto& [from, to] : {std::pair(0, 700), {900, 1100}, {1100, 1160}}) {
+    Table table = days(from, to, 3);
+    for (double& y : cells(table, "y")) y += 11;
+    EXPECT_GT(evaluate(model, table, {.interval = 0.9})["parts"]["x < 0.5"]["coverage"], 0.8)
+        << from;
+  }
+  EXPECT_EQ(gap(model.predict(others, 0.9).upper, before), 0);
+}
+
 TEST_F(Refitting, FewRowsAreWarnedOfAndTheOldNetworkStaysIfItWins) {
   Table table = rows_of(later(), [](int row) { return row < 120; });
   for (int row = 0; row < 120; row += 3) cells(table, "y")[row] += row % 2 == 0 ? 2 : -2;
