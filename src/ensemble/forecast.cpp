@@ -63,15 +63,4 @@ std::optional<Forecast> fit_forecast(const Validation& whole, const Candidate& l
   return Forecast{column, fold.held, mixture.held[0], apart ? mixture.model : nullptr};
 }
 
-ModulePtr spread_beyond(const Forecast& forecast, const Dataset& data, const ModulePtr& spread,
-                        const Tensor& scores) {
-  const Tensor errors = (forecast.predicted - take_rows(data.y, forecast.latest)).abs();
-  const auto high = [](const Tensor& all) {
-    return Distribution(to_vector<double>(all)).quantile(0.9);
-  };
-  const double factor =
-      high(errors / forward_rows(*spread, data.x, forecast.latest)) / std::max(high(scores), 1e-9);
-  return factor > 1 ? blend({spread}, {{factor}}) : nullptr;
-}
-
 }  // namespace architope

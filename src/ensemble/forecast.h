@@ -28,9 +28,4 @@ std::optional<Forecast> fit_forecast(const Validation& whole, const Candidate& l
                                      const std::vector<Influence>& influences, const Rows& rows,
                                      Effort effort);
 
-/// `spread`, widened as far as the errors of the latest period passed the usual `scores`. Null if
-/// they did not.
-ModulePtr spread_beyond(const Forecast& forecast, const Dataset& data, const ModulePtr& spread,
-                        const Tensor& scores);
-
 }  // namespace architope

@@ -5,7 +5,7 @@
 namespace architope {
 namespace {
 
-constexpr std::size_t kMostRacedRows = 45'000, kFewestColumnsToSift = 16;
+constexpr std::size_t kMostRacedRows = 45'000, kFewestColumnsToSift = 8;
 /// A move is kept if it lowers the error by this share; less is mostly the luck of the seed.
 constexpr double kLeastGain = 0.003;
 

@@ -10,6 +10,7 @@
 namespace architope {
 namespace {
 
+constexpr double kTwoYears = 700 * kDay;  ///< Nearly, in seconds.
 constexpr double kSoftClip = 3, kTurn = 2 * std::numbers::pi;
 constexpr std::size_t kSurveyedRows = 20'000, kMostCodes = 32, kMostRamps = 768;
 
@@ -21,6 +22,11 @@ class FeaturePlan {
         data_(data),
         sample_(sample_rows(rows, kSurveyedRows, seed)),
         random_(seed) {
+    for (int j = 0; j < data.inputs.size(); ++j) {
+      if (data.inputs[j].kind != ColumnKind::date) continue;
+      const Distribution dates(column_at(data.x, j, sample_));
+      under_two_years_ |= dates.quantile(1) - dates.quantile(0) < kTwoYears;
+    }
     std::vector<bool> read(data.inputs.size(), recipe.columns.empty());
     for (const std::string& name : recipe.columns) read[input_index(data.inputs, name)] = true;
     for (int j = 0; j < data.inputs.size(); ++j) {
@@ -90,6 +96,9 @@ class FeaturePlan {
     if (recipe_.codes && distinct > 2 && distinct <= kMostCodes) {
       add_indicators(column, values, kMostCodes);
     }
+    // Until it has come round twice, a count from New Year would take on the trend, and drop it on
+    // the next 1 January.
+    if (under_two_years_ && (input.period == 12 || input.period == kYearInDays)) return;
     numbers_.push_back(recipe_.linear ? linear_scaling(column, values)
                                       : robust_scaling(column, input, values));
   }
@@ -144,6 +153,7 @@ class FeaturePlan {
   const Dataset& data_;
   Rows sample_;
   Random random_;
+  bool under_two_years_ = false;
   std::vector<Scaling> numbers_, wave_inputs_;
   std::vector<Tensor> frequencies_;
   std::vector<int> missing_, flagged_, with_means_;

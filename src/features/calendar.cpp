@@ -6,8 +6,6 @@
 namespace architope {
 namespace {
 
-constexpr double kDay = 86400, kYearInDays = 365.2425;
-
 /// Appends floor((x[date] + factor x[clock] + offset) / unit) modulo `period`.
 struct CalendarColumns : Module {
   explicit CalendarColumns(State state) : Module("calendar", std::move(state)) {}

@@ -4,6 +4,8 @@
 
 namespace architope {
 
+inline constexpr double kDay = 86400, kYearInDays = 365.2425;
+
 /// Columns that follow from dates with no fitting: the weekday, the day of the year, the time of
 /// day, and the moment that a date and a separate hour or time make together.
 struct Calendar {

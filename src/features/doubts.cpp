@@ -20,6 +20,12 @@ std::vector<std::string> doubts_about(const Schema& schema) {
           input.name, *twin->second, level));
       break;
     }
+    if (input.kind == ColumnKind::number && input.high - input.low > 2 &&
+        has_word(input.name, "id|key")) {
+      doubts.push_back(fmt::format(
+          R"(Warning: column "{0}" is read as a quantity. If it names things, pass --categorical "{0}".)",
+          input.name));
+    }
     // Spreadsheets count days from 1900, so these are the years 1954 to 2064.
     const bool serial =
         input.kind == ColumnKind::number && input.low > 20'000 && input.high < 60'000;

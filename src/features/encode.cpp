@@ -63,21 +63,22 @@ Schema widened(Schema schema, const Table& table, const Rows& rows) {
   for (Input& input : schema.inputs) {
     const Column& column = table.column(input.name);
     const bool text = input.kind == ColumnKind::text;
-    std::vector<double> codes = text ? level_codes(input, column) : std::vector<double>();
+    std::vector<std::int64_t> uses(column.labels.size());
     for (const int row : rows) {
-      double value = column.values[row];
+      const double value = column.values[row];
       input.has_missing |= std::isnan(value);
       if (std::isnan(value)) continue;
-      if (const auto label = static_cast<std::size_t>(text ? value : 0); text) {
-        if (codes.at(label) == kUnseen) {
-          codes[label] = static_cast<double>(input.levels.size());
-          input.levels.push_back(column.labels[label]);
-        }
-        value = codes[label];
-      }
+      if (text) ++uses.at(static_cast<std::size_t>(value));
       input.low = std::min(input.low, value);
       input.high = std::max(input.high, value);
     }
+    if (!text) continue;
+    for (std::size_t i = 0; const double code : level_codes(input, column)) {
+      if (code != kUnseen) uses[i] = 0;
+      ++i;
+    }
+    std::ranges::move(levels_of(column.labels, uses), std::back_inserter(input.levels));
+    input.high = static_cast<double>(input.levels.size()) - 1;
   }
   return schema;
 }

@@ -11,11 +11,14 @@ namespace {
 /// Whether this is a word or words, whose case means nothing. It may in "M", "Mb", "aaa" and
 /// "AaBb".
 bool is_wording(const std::string& label) {
-  const auto hump = [](char a, char b) { return a >= 'a' && a <= 'z' && b >= 'A' && b <= 'Z'; };
+  const auto upper = [&](std::size_t i) { return label[i] >= 'A' && label[i] <= 'Z'; };
+  const auto lower = [&](std::size_t i) { return label[i] >= 'a' && label[i] <= 'z'; };
+  for (std::size_t i = 1; i < label.size(); ++i) {
+    if (upper(i) && (lower(i - 1) || (upper(i - 1) && lower(i + 1)))) return false;
+  }
   const std::string key = label_key(label);
   return (key.size() > 2 || key == "no") && key.find_first_not_of(key[0]) != key.npos &&
-         key.find_first_of("0123456789") == key.npos &&
-         std::ranges::adjacent_find(label, hump) == label.end();
+         key.find_first_of("0123456789") == key.npos;
 }
 
 /// 1 or 0 for the spellings of true and false, and otherwise -1.

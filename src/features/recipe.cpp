@@ -75,12 +75,19 @@ ModulePtr fit_target_unscaler(const Recipe& recipe, const Dataset& data, const R
   Tensor y = take_rows(data.y, rows);
   const Tensor low = y.amin(0), high = y.amax(0), range = high - low;
   // Wide enough for a trend to go on, and narrow enough that no input gives an absurd prediction.
-  // An end at which many rows pile up is a cap, which nothing passes.
-  const auto bound = [&](const Tensor& end, const Tensor& beyond) {
-    return at::where(y.eq(end).sum(0).gt(std::max<double>(5, 0.01 * rows.size())), end, beyond);
-  };
-  scaling.low = bound(low, low - range / 2);
-  scaling.high = bound(high, high + range / 2);
+  scaling.low = low - range / 2;
+  scaling.high = high + range / 2;
+  const Rows sample = sample_rows(rows, 20'000, 0);
+  for (int k = 0; k < y.size(1); ++k) {
+    const auto counts = Distribution(column_at(data.y, k, sample)).counts();
+    // An end at which rows pile up is a cap, which nothing passes. So is that of a short scale.
+    const auto is_cap = [&](auto end) {
+      return end->second > std::max<std::size_t>(5, sample.size() / 100) &&
+             (counts.size() <= 12 || end->second > 2 * end[1].second);
+    };
+    if (is_cap(counts.begin())) scaling.low[k] = low[k];
+    if (is_cap(counts.rbegin())) scaling.high[k] = high[k];
+  }
   scaling.power = recipe.power;
   if (recipe.power != 1) {
     const Tensor lift = recipe.power == 0 ? ((y - low).mean(0) / 10).clamp_min(1e-300) : zeros;

@@ -73,7 +73,7 @@ std::string reason_to_leave_out(const Survey& seen, const Column& column, const 
   const bool counter = seen.rising && seen.present >= 50 && input.low >= 0 && input.low <= 10 &&
                        input.high < 2.0 * seen.present && !has_word(input.name, kMeasures);
   if (counter) return "a row number";
-  if (!has_word(input.name, "id|^index|key|rownames|unnamed")) return {};
+  if (!has_word(input.name, "id|^index|row.?index|key|rownames|unnamed")) return {};
   std::unordered_set<double> distinct;
   for (const auto row : rows) {
     if (!std::isnan(column.values[row])) distinct.insert(column.values[row]);
@@ -89,7 +89,8 @@ void assign_role(const Survey& seen, const SchemaOptions& options, Input& input)
     return input.low >= -bound && input.high <= bound && has_word(input.name, words);
   };
   if (is(options.latitude, "lat|latitude", 90)) input.role = Input::Role::latitude;
-  if (is(options.longitude, "lon|long$|lng|longitude", 360)) input.role = Input::Role::longitude;
+  if (is(options.longitude, "lon|long$|long.?deg[a-z]*|lng|longitude", 360))
+    input.role = Input::Role::longitude;
   if (!seen.whole || input.low < 0 || has_word(input.name, "per")) return;
   if (input.high <= 24 && has_word(input.name, "hr|hour")) input.period = 24;
   if (input.high <= 12 && has_word(input.name, "mo|mnth|month")) input.period = 12;

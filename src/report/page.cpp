@@ -66,7 +66,7 @@ std::vector<ScoredModel> rank_models(const Report& report) {
     const ErrorSums errors = error_sums(report.actual, model.predicted, rows);
     if (errors.rows > 0) ranking.push_back({&model, errors});
   }
-  std::ranges::stable_sort(ranking, {}, [](auto& scored) { return scored.errors.mae(); });
+  std::ranges::stable_sort(ranking, {}, [&](auto& scored) { return scored.error(report); });
   return ranking;
 }
 

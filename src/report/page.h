@@ -40,6 +40,7 @@ struct Report {
   std::optional<ReportedMap> map;
   std::vector<Series> learning_curves;  ///< Held-out error against epochs.
   std::vector<ReportedTrial> trials;
+  bool squared = false;  ///< Whether models are ranked by RMSE, and not by MAE.
   std::vector<std::pair<std::string, double>> importance;  ///< Rise in MAE on shuffling a column.
 };
 

@@ -12,9 +12,12 @@ namespace architope::report_detail {
 struct ScoredModel {
   const ReportedModel* model;
   ErrorSums errors;
+
+  /// The one that `report` ranks by.
+  double error(const Report& report) const { return report.squared ? errors.rmse() : errors.mae(); }
 };
 
-/// The models that predict any row, from the lowest MAE up.
+/// The models that predict any row, from the lowest error up.
 using Ranking = std::span<const ScoredModel>;
 
 // Each gives HTML, which is empty if there is nothing to show.

@@ -17,10 +17,12 @@ struct Lead {
 
 Lead lead_of(const Report& report, const ReportedModel& best, const ReportedModel& other) {
   const auto rows = all_rows(report.actual.size());
-  const Gain gain = paired_gains(report.actual, other.predicted, best.predicted, rows).mae;
+  const Gains gains = paired_gains(report.actual, other.predicted, best.predicted, rows);
+  const Gain gain = report.squared ? gains.rmse : gains.mae;
   if (std::isnan(gain.low)) return {gain, "on too few rows to tell from noise"};
   if (gain.low <= 0) return {gain, "within noise"};
-  const bool repeated = best.repeats.size() > 1 && other.repeats.size() > 1;
+  // Only the MAE is kept for each seed.
+  const bool repeated = !report.squared && best.repeats.size() > 1 && other.repeats.size() > 1;
   if (repeated && !lower_across_seeds(best.repeats, other.repeats)) {
     return {gain, "within noise from seed to seed"};
   }
@@ -46,9 +48,9 @@ std::string verdict(const Report& report, Ranking ranking) {
     if (scored.model == &report.models.front()) rival = &scored;
   }
   const auto [gain, doubt] = lead_of(report, *best.model, *rival->model);
-  const std::string errors = fmt::format("{} has an MAE of {} against {} for {}", bold_name(best),
-                                         number_text(best.errors.mae()),
-                                         number_text(rival->errors.mae()), bold_name(*rival));
+  const std::string errors = fmt::format(
+      "{} has an {} of {} against {} for {}", bold_name(best), report.squared ? "RMSE" : "MAE",
+      number_text(best.error(report)), number_text(rival->error(report)), bold_name(*rival));
   if (!doubt.empty()) return fmt::format("No clear winner: {}, a difference {}.", errors, doubt);
 
   std::string sentence =

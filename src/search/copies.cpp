@@ -5,7 +5,7 @@
 namespace architope {
 namespace {
 
-constexpr double kCells = 256;
+constexpr double kCells = 256, kManyRecords = 100;
 
 using Keyed = std::vector<std::pair<std::uint64_t, int>>;  ///< Keys with their rows.
 
@@ -43,6 +43,17 @@ double count_distinct(Keyed& keyed) {
   return count;
 }
 
+/// The most distinct values that a column of numbers has, in a sample of `rows`.
+double finest(const std::vector<Input>& inputs, const Tensor& x, const Rows& rows) {
+  const Rows sample = sample_rows(rows, 2000, 0);
+  std::size_t most = 0;
+  for (int j = 0; j < inputs.size(); ++j) {
+    if (inputs[j].kind == ColumnKind::number)
+      most = std::max(most, Distribution(column_at(x, j, sample)).counts().size());
+  }
+  return static_cast<double>(most);
+}
+
 }  // namespace
 
 std::vector<std::uint64_t> copy_keys(const std::vector<Input>& inputs, const Tensor& x,
@@ -67,7 +78,14 @@ std::vector<std::uint64_t> copy_keys(const std::vector<Input>& inputs, const Ten
     add_cells(x, x_widths, keyed);
     Keyed whole = keyed;
     add_cells(y, y_widths, whole);
-    if (count_distinct(whole) > 1.5 * count_distinct(keyed)) continue;
+    // Records that recur all the time are a price list, say, and will come again, unless they are
+    // many and a fine measurement tells them apart.
+    const double records = count_distinct(whole);
+    const bool exact = &x_widths == &loosest_first[2].first;
+    if (3 * records < rows.size() && !(exact && records >= kManyRecords &&
+                                       2 * finest(inputs, x, rows) >= std::min(records, 1000.0)))
+      continue;
+    if (records > 1.5 * count_distinct(keyed)) continue;
     for (std::size_t i = 0; i < whole.size(); ++i) {
       const auto [key, row] = whole[i];
       const bool copy = i > 0 && key == whole[i - 1].first;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "table/cells.h"
+#include "table/doubts.h"
 
 namespace architope::table_detail {
 
@@ -15,7 +16,7 @@ ColumnReader::ColumnReader(const FileContext& context, const Request& request)
 void ColumnReader::read(Cells& cells, std::span<const std::int64_t> lines) {
   const ColumnText column{*context_, *request_, cells.text, lines};
   if (cells.kind != ColumnKind::text) {
-    spelling_ = {.kind = cells.kind};
+    spelling_ = {.kind = cells.kind, .warning = doubt_about_percent(column)};
     for (std::size_t row = 0; row < lines.size(); ++row) add_value(cells.values[row], column, row);
     return;
   }

@@ -50,12 +50,6 @@ arrow::Result<std::vector<double>> to_values(std::shared_ptr<arrow::Array> array
   return values;
 }
 
-// Whether only a CSV file's rules can tell what the values mean: whole numbers may be long codes
-// or dates, and a model's percentages may have become fractions.
-bool needs_spelling(arrow::Type::type type, const Request& request) {
-  return request.kind ? request.known && request.known->unit == "%" : arrow::is_integer(type);
-}
-
 arrow::Result<std::shared_ptr<arrow::Array>> to_text(const arrow::Array& array) {
   if (array.type_id() != arrow::Type::DOUBLE)
     return arrow::compute::Cast(array, arrow::large_utf8());
@@ -76,8 +70,8 @@ arrow::Result<Cells> to_cells(std::shared_ptr<arrow::Array> array, const Request
   }
   Cells cells;
   const auto kind = kind_of(array->type_id());
-  if (kind != ColumnKind::text && kind == request.kind.value_or(kind) &&
-      !needs_spelling(array->type_id(), request)) {
+  const bool open = !request.kind && arrow::is_integer(array->type_id());  // Codes or dates, maybe.
+  if (kind != ColumnKind::text && kind == request.kind.value_or(kind) && !open) {
     cells.kind = kind;
     ARROW_ASSIGN_OR_RAISE(cells.values, to_values(array));
     return cells;

@@ -76,9 +76,10 @@ std::optional<double> parse_date(std::string_view cell, const std::string& forma
   std::tm fields{.tm_mday = 1, .tm_year = 70};
   const char* end = ::strptime(text.data(), format.c_str(), &fields);
   if (!end || fields.tm_year + 1900 < 1000) return std::nullopt;
-  // These two read any whole number, and must leave a file's other columns alone.
+  // These read any whole number or ratio, and must leave a file's other columns alone.
   if (format == "%s" && cell.size() < 9) return std::nullopt;
-  if (format == "%Y" && (fields.tm_year < -200 || fields.tm_year > 200)) return std::nullopt;
+  if ((format == "%Y" || format == "%m/%Y") && (fields.tm_year < -200 || fields.tm_year > 200))
+    return std::nullopt;
   const auto day = std::chrono::year(fields.tm_year + 1900) / (fields.tm_mon + 1) / fields.tm_mday;
   if (!day.ok()) return std::nullopt;
   double seconds = std::chrono::sys_days(day).time_since_epoch().count() * 86400.0 +

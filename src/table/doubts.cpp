@@ -119,6 +119,15 @@ std::string doubt_about_labels(const ColumnText& column, std::span<const std::si
       column.context.file, quote(column.request.name), quote(figures[figures.size() / 2]));
 }
 
+std::string doubt_about_percent(const ColumnText& column) {
+  const auto& known = column.request.known;
+  if (!known || known->unit != "%") return {};
+  return fmt::format(
+      "{}, column {} has no percent signs, but in the model's data it had, and 12% was {}. Check "
+      "that the scales agree.",
+      column.context.file, quote(column.request.name), known->percent ? "0.12" : "12");
+}
+
 std::string doubt_about_unit(const ColumnText& column, std::span<const std::size_t> rows,
                              const Spelling& spelling) {
   const auto& known = column.request.known;
@@ -132,10 +141,7 @@ std::string doubt_about_unit(const ColumnText& column, std::span<const std::size
                        *spelling.parse(column.cells[*shown]), problem);
   };
   if (spelling.percent && !known->percent) return warning("the model's data had no percent signs");
-  if (known->unit == "%") {
-    return warning(fmt::format("the model's data had percent signs, and 12% was {}",
-                               known->percent ? "0.12" : "12"));
-  }
+  if (known->unit == "%") return doubt_about_percent(column);
   const bool two_signs = !known->unit.empty() && !spelling.unit.empty();
   return two_signs ? warning("the model's data was in " + known->unit) : "";
 }

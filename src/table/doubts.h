@@ -9,6 +9,9 @@ namespace architope::table_detail {
 /// unknown form. Otherwise empty.
 std::string doubt_about_labels(const ColumnText& column, std::span<const std::size_t> rows);
 
+/// For a column with no percent signs: a warning if the model's had them. Otherwise empty.
+std::string doubt_about_percent(const ColumnText& column);
+
 /// A warning if the numbers of `rows` may be on another scale than the model's. Otherwise empty.
 std::string doubt_about_unit(const ColumnText& column, std::span<const std::size_t> rows,
                              const Spelling& spelling);

@@ -31,7 +31,9 @@ std::size_t index_of(std::string_view name, std::span<const std::string> names,
   if (const auto index = find_name(name, names); index && !names[*index].empty()) return *index;
   std::vector<std::string> named(names.begin(), names.end());
   std::erase(named, "");
-  throw DataError(fmt::format("{} has no column {}. {}", file, quote(name), suggest(name, named)));
+  throw DataError(fmt::format(
+      "{} has no column {}. {}{}", file, quote(name), suggest(name, named),
+      name.find(", ") == name.npos ? "" : " In a list of names, put no space after a comma."));
 }
 
 std::vector<std::string> names_asked_for(const ReadOptions& options) {

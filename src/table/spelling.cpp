@@ -61,6 +61,10 @@ Readings read_as_numbers(const ColumnText& column, const Rows& rows) {
       const auto number = parse_number(column.cells[row], mark);
       if (number) units[number->unit] += number->value != 0 || !number->unit.empty();
     }
+    // A currency sign may be left off any number of cells.
+    if (std::ranges::any_of(units,
+                            [](auto& entry) { return !entry.first.empty() && entry.first != "%"; }))
+      units.erase("");
     const auto unit =
         std::ranges::max_element(units, {}, [](auto& entry) { return entry.second; })->first;
     const bool percent = unit == "%" && !counts_in_percent(column.request.name);
@@ -70,11 +74,17 @@ Readings read_as_numbers(const ColumnText& column, const Rows& rows) {
 }
 
 // Two-digit years that lie decades apart may be the days of a year that is written first.
-bool year_may_come_first(const Spelling& spelling, const ColumnText& column, const Rows& rows) {
-  if (!spelling.date_format.ends_with("%y")) return false;
-  const auto [first, last] = std::ranges::minmax(
-      rows | std::views::transform([&](auto row) { return *spelling.parse(column.cells[row]); }));
-  return last - first > 20 * 365 * 86400.0;
+bool year_may_come_first(const std::string& format, const ColumnText& column, const Rows& rows) {
+  if (!format.ends_with("%y")) return false;
+  const auto span = [&](const std::string& tried) {
+    const auto [first, last] =
+        std::ranges::minmax(rows | std::views::transform([&](auto row) {
+                              return parse_date(column.cells[row], tried).value_or(0);
+                            }));
+    return last - first;
+  };
+  const double wide = span(format);
+  return wide > 20 * 365 * 86400.0 && 4 * span(fmt::format("%y{0}%m{0}%d", format[2])) < wide;
 }
 
 Readings read_as_dates(const ColumnText& column, const Rows& rows, bool surely_dates) {
@@ -93,7 +103,8 @@ Readings read_as_dates(const ColumnText& column, const Rows& rows, bool surely_d
     if (readings.count == rows.size()) return readings;
   }
   for (const auto& format : usual_date_formats()) offer(format);
-  if (readings.count < rows.size() || year_may_come_first(readings.best[0], column, rows)) {
+  if (readings.count < rows.size() ||
+      year_may_come_first(readings.best[0].date_format, column, rows)) {
     for (const auto& format : rarer_date_formats()) offer(format);
   }
   if (surely_dates) offer("%Y%m%d");
@@ -122,12 +133,15 @@ bool are_mixed_dates(const ColumnText& column, const Rows& rows) {
 // Whole numbers of which some have leading zeros, as postcodes do, or more digits than a double
 // holds. Two digits are more likely an hour or a month.
 bool are_codes(const ColumnText& column, const Rows& rows) {
+  const auto rounds = [](std::string_view digits) {
+    return digits.size() > 16 || (digits.size() == 16 && digits > "9007199254740992");
+  };
   bool coded = false;
   for (const auto row : rows) {
     const auto cell = column.cells[row];
     const bool digits = std::ranges::all_of(cell, is_digit);
     if (!digits && (parse_number(cell, '.') || parse_number(cell, ','))) return false;
-    coded = coded || (digits && ((cell.size() > 2 && cell[0] == '0') || cell.size() > 15));
+    coded = coded || (digits && ((cell.size() > 2 && cell[0] == '0') || rounds(cell)));
   }
   return coded;
 }
@@ -138,7 +152,7 @@ bool points_group_digits(const ColumnText& column, const Rows& rows) {
   for (const auto row : rows) {
     const auto cell = column.cells[row];
     const bool point = cell.find('.') != cell.npos && parse_number(cell, '.');
-    bare = bare || (!point && cell != "0");
+    bare = bare || (!point && cell.size() > 1 && cell[0] != '-');
     padded = padded || (point && cell[cell.find_last_of("0123456789")] == '0');
   }
   return bare && padded;
@@ -227,9 +241,7 @@ std::optional<double> Spelling::parse(std::string_view cell) const {
   if (kind == ColumnKind::time) return parse_time(cell);
   const auto number = parse_number(cell, decimal_mark, percent);
   if (!number) return std::nullopt;
-  // A currency sign may be left off some cells. A percent sign changes the scale.
-  const bool optional =
-      unit != "%" && number->unit != "%" && (unit.empty() || number->unit.empty());
+  const bool optional = number->unit.empty() && unit != "%";
   if (number->unit != unit && number->value != 0 && !optional) return std::nullopt;
   return number->value;
 }

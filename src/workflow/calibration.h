@@ -12,9 +12,14 @@ Intervals calibrate(const Fitted& fitted, const Problem& problem,
 /// The model's intervals for `partition`, which has more parts. Those use the scores of f_0.
 Intervals extended_intervals(const Model& model, const PartitionPtr& partition);
 
-/// Calibrates a part's intervals on its `errors` at `rows`. Its dates count as known from now on,
-/// so its intervals widen only beyond them: as `forecast` shows, or else as f_0's do.
+/// Calibrates the intervals of a part's new network on its `errors` at `rows`. Beyond the dates
+/// of `known`, they widen as `forecast` shows.
 void recalibrate(Model& model, const Problem& problem, int part, const Tensor& errors,
-                 const Rows& rows, const std::optional<Forecast>& forecast);
+                 const Rows& rows, const std::vector<Input>& known,
+                 const std::optional<Forecast>& forecast);
+
+/// The intervals of a network that stays may widen to cover its `errors`, and never narrow.
+void widen(Intervals& intervals, const Problem& problem, int part, const Tensor& errors,
+           const Rows& rows);
 
 }  // namespace architope

@@ -76,7 +76,9 @@ void write_comparison(const std::vector<Entrant>& entrants, const Problem& probl
   const auto by_parts = [](const Entrant& entrant) {
     return entrant.result.model.network->partition()->size();
   };
-  const auto by_error = [](const Entrant& entrant) { return entrant.result.test.mae; };
+  const auto by_error = [&](const Entrant& entrant) {
+    return options.loss == "mse" ? entrant.result.test.mse : entrant.result.test.mae;
+  };
   Report report = start_report(
       std::ranges::max_element(entrants, {}, by_parts)->result.model, problem, problem.test,
       fmt::format("Scored on {} test rows, which no model saw.", problem.test.size()));

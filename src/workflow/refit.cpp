@@ -139,6 +139,18 @@ Renewal plan_renewal(const Model& model, const Problem& problem, int part, const
   return renewal;
 }
 
+/// The schema's inputs, each date with the range that it has in `rows`.
+std::vector<Input> with_dates_of(const Problem& problem, const Rows& rows) {
+  std::vector<Input> inputs = problem.schema.inputs;
+  for (int j = 0; j < inputs.size(); ++j) {
+    if (inputs[j].kind != ColumnKind::date) continue;
+    const Distribution dates(column_at(problem.data.x, j, rows));
+    inputs[j].low = dates.quantile(0);
+    inputs[j].high = dates.quantile(1);
+  }
+  return inputs;
+}
+
 /// For the dates beyond the part's rows. Folds that go forward in time have judged that already.
 std::optional<Forecast> forecast_part(const Renewal& renewal, Module& network,
                                       const Problem& problem) {
@@ -187,20 +199,22 @@ Refit::Part settle_renewal(const Renewal& renewal, const Problem& problem, const
   result.replaced =
       renewal.fresh ? gains_beyond_noise(held_losses(old, judged), held_losses(mixture, judged), 1)
                     : result.new_error < result.old_error;
-  // The intervals of a network that stays may widen, and never narrow.
   if (!result.replaced && (!renewal.fresh || result.old_error < stored)) return result;
   const Rows held = judged.held();
   const Tensor errors =
       ((result.replaced ? mixture : old).all_held() - take_rows(problem.data.y, held)).abs();
-  const auto forecast =
-      result.replaced ? forecast_part(renewal, *mixture.model, problem) : std::nullopt;
-  recalibrate(model, problem, renewal.part, errors, held, forecast);
   card["error"] = result.replaced ? result.new_error : result.old_error;
   card.erase("global_error");
   if (renewal.fresh) card["global_error"] = held_error(members.back(), judged);
-  if (!result.replaced) return result;
+  if (!result.replaced) {
+    widen(model.intervals, problem, renewal.part, errors, held);
+    return result;
+  }
 
-  own = divide_by_dates(problem.schema.inputs, mixture.model, forecast ? forecast->model : nullptr);
+  const auto forecast = forecast_part(renewal, *mixture.model, problem);
+  const auto known = with_dates_of(problem, renewal.rows);
+  recalibrate(model, problem, renewal.part, errors, held, known, forecast);
+  own = divide_by_dates(known, mixture.model, forecast ? forecast->model : nullptr);
   model.network = std::make_shared<ArchitopeModule>(network.partition(), network.fallback(), parts);
   model.network->eval();
   model.typical[renewal.part].copy_(

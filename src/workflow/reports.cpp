@@ -17,6 +17,7 @@ Report start_report(const Model& model, const Problem& problem, const Rows& rows
       column_at(data.y, 0, rows),
       {},
       model.part_names()};
+  report.squared = model.card.value("loss", "") == "mse";
   if (!data.weights.empty())
     report.method += " Every row counts alike on this page, whatever its weight.";
   Partition& partition = *model.network->partition();

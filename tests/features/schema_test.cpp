@@ -75,8 +75,16 @@ TEST(Schema, DescribesTheTrainingRowsOnly) {
 }
 
 TEST(Schema, CaseDividesCodesButNotWords) {
-  EXPECT_THAT(label_schema({"Yes", "YES", "no", "No.", "AABB", "aabb", "AaBb"}, 7).inputs[0].levels,
-              ElementsAre("AABB", "AaBb", "Yes", "aabb", "no"));
+  EXPECT_THAT(label_schema({"Yes", "YES", "no", "No.", "AABB", "aabb", "AaBb", "MBps", "Mbps"}, 9)
+                  .inputs[0]
+                  .levels,
+              ElementsAre("AABB", "AaBb", "MBps", "Mbps", "Yes", "aabb", "no"));
+}
+
+TEST(Schema, NewLabelsComeAfterTheOldOnesEachOnce) {
+  const Table later = label_table({"Paris", "OSLO", "PARIS", "Aarau"});
+  EXPECT_THAT(widened(label_schema({"Oslo", "Bern"}, 2), later, all_rows(4)).inputs[0].levels,
+              ElementsAre("Bern", "Oslo", "Aarau", "Paris"));
 }
 
 TEST(Schema, SurvivesItsJson) {

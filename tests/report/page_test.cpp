@@ -46,6 +46,14 @@ TEST(Verdict, NamesAClearWinnerAgainstTheBaseline) {
   EXPECT_THAT(sentence, Not(HasSubstr("noise")));
 }
 
+TEST(Verdict, SquaredLossIsJudgedByRmse) {
+  Report report = report_with({1, 0.5});
+  for (int row = 0; row < 2; ++row) report.models[1].predicted[row] += 30;
+  EXPECT_THAT(verdict_of(report), HasSubstr("m1</b> has an MAE"));
+  report.squared = true;
+  EXPECT_THAT(verdict_of(report), HasSubstr("m0</b> has an RMSE"));
+}
+
 TEST(Verdict, BaselineCanWin) {
   EXPECT_THAT(verdict_of(report_with({0.5, 2, 1})), ContainsRegex("m0</b> has .* for <b>m2"));
 }

@@ -15,7 +15,7 @@ TEST_F(Spellings, NumbersAreReadAsPeopleWriteThem) {
 
 TEST_F(Spellings, ColumnHasOneCurrencyWhoseSignMayBeLeftOff) {
   EXPECT_THAT(first("x\n$5\n $-   \n7\n$6\n").values, ElementsAre(5, 0, 7, 6));
-  EXPECT_THAT(refusal("x\n$5\n$6\n€7\n"), HasSubstr("line 4"));
+  EXPECT_THAT(refusal("x\n$5\n$6\n€7\n1\n2\n3\n"), HasSubstr("line 4"));
 }
 
 TEST_F(Spellings, AmbiguousMarkFollowsTheColumnThenTheFileThenTheModel) {
@@ -195,6 +195,8 @@ TEST_F(Spellings, DatesThatFitNoOneFormAreRefused) {
   EXPECT_THAT(refusal("x\n" + days, {.date_format = "%m/%d/%Y"}), HasSubstr("line 2"));
   EXPECT_THAT(refusal("x\n" + days + repeated("2024-02-03\n", 15)), HasSubstr("not a date of"));
   EXPECT_THAT(refusal("x\n24/11/01\n24/11/30\n"), HasSubstr("--date-format %y/%m/%d"));
+  EXPECT_EQ(first("x\n30/11/01\n01/11/24\n").date_format, "%d/%m/%y");
+  EXPECT_EQ(first("x\n1/1000\n1/4000\n").kind, ColumnKind::text);
   EXPECT_EQ(first("x\nNov-24\nDec-24\n").date_format, "%b-%y");
 }
 

@@ -44,6 +44,18 @@ TEST(Fit, RowsThatRepeatByChanceAreNotHeldOutTogether) {
   EXPECT_NEAR(fit(table, options).card["error"]["r2"].get<double>(), 0.47, 0.07);
 }
 
+TEST(Fit, EveryFoldLearnsEveryItemOfAPriceList) {
+  for (const double noise : {0.0, 0.3}) {
+    Table table = line_table(1200, [&](double x, double draw) {
+      return std::fmod(std::floor(12 * x) * 377, 1000) + noise * draw;
+    });
+    for (double& x : cells(table, "x")) x = std::floor(12 * x);
+    Options options = brief_options();
+    options.trials = 0;
+    EXPECT_LT(mae_of(fit(table, options), table), 20) << noise;
+  }
+}
+
 TEST(Fit, GroupsDoNotFlatterItsEstimate) {
   Table table = pattern("noise", 1500);
   table.columns.push_back(column_of("site", 1500, [](int row) { return row / 10; }));
@@ -99,12 +111,14 @@ TEST(Fit, TheOrderOfColumnsAndTheSpellingOfALabelChangeNothing) {
             0);
 }
 
-TEST(Fit, LabelsThatAreNearlyTheSameAndSerialDatesAreNamed) {
+TEST(Fit, LabelsThatAreNearlyTheSameSerialDatesAndCodesAreNamed) {
   Table table = pattern("oblique", 100);
   table.columns[3].labels = {"MB", "Mb", "GB"};
   table.columns.push_back(column_of("SaleDate", 100, [](int row) { return 45'000 + row % 30; }));
+  table.columns.push_back(column_of("shop_id", 100, [](int row) { return row % 9; }));
   Notes notes;
   fit(table, brief_options(), notes.context());
+  EXPECT_THAT(notes.text, HasSubstr(R"(--categorical "shop_id")"));
   EXPECT_THAT(notes.text,
               testing::AllOf(HasSubstr(R"("MB" and "Mb")"), HasSubstr("count of days")));
 }
@@ -277,6 +291,23 @@ TEST(Fit, ASteadyTrendGoesOnPastTheLastDate) {
     EXPECT_LT(mae_of(model, rows_of(table, [](int row) { return row >= 850; })), 1.2) << time;
     EXPECT_TRUE(model.card.contains("latest"));
   }
+}
+
+TEST(Fit, ARisingCountOutlastsNewYearAndItsOwnRecord) {
+  constexpr double kNewYear = 1640995200;
+  Random random(1);
+  const Table table{
+      .columns = {
+          column_of(
+              "when", 2000, [](int row) { return kNewYear + 86400.0 * std::floor(row / 5.0); },
+              ColumnKind::date),
+          column_of("y", 2000,
+                    [&](int row) { return std::round(row / 60.0 + 0.1 * random.normal()); })}};
+  Options options = brief_options();
+  options.trials = 0;
+  options.time = "when";
+  const Model model = fit(rows_of(table, [](int row) { return row < 1815; }), options);
+  EXPECT_LT(mae_of(model, rows_of(table, [](int row) { return row >= 1900; })), 1);
 }
 
 TEST(Fit, ItsTimeColumnIsAnInputEvenIfItLooksLikeARowNumber) {

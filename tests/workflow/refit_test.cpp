@@ -99,8 +99,9 @@ TEST_F(Refitting, NewerDatesLeaveIntervalsRightBeforeAmongAndBeyondThem) {
   for (const auto& [from, to] : {std::pair(0, 700), {900, 1100}, {1100, 1160}}) {
     Table table = days(from, to, 3);
     for (double& y : cells(table, "y")) y += 11;
-    EXPECT_GT(evaluate(model, table, {.interval = 0.9})["parts"]["x < 0.5"]["coverage"], 0.8)
-        << from;
+    const Json own = evaluate(model, table, {.interval = 0.9})["parts"]["x < 0.5"];
+    EXPECT_GT(own["coverage"], 0.8) << from;
+    EXPECT_LT(own["width"], 1.5) << from;
   }
   EXPECT_EQ(gap(model.predict(others, 0.9).upper, before), 0);
 }
@@ -111,7 +112,9 @@ TEST_F(Refitting, FewRowsAreWarnedOfAndTheOldNetworkStaysIfItWins) {
   const Refit result = run(table, "p1");
   EXPECT_THAT(notes.text, HasSubstr("and had"));
   EXPECT_FALSE(result.parts[0].replaced);
-  EXPECT_EQ(gap(result.model.predict(all()).values, model().predict(all()).values), 0);
+  const Prediction before = model().predict(all(), 0.9), after = result.model.predict(all(), 0.9);
+  EXPECT_EQ(gap(after.values, before.values), 0);
+  EXPECT_TRUE(after.upper.ge(before.upper).all().item<bool>());
 }
 
 TEST_F(Refitting, TheOldNetworkIsNotJudgedOnRowsThatItTrainedOn) {
