@@ -9,7 +9,9 @@ Spread fit_spread(const Tensor& predicted, const Validation& validation,
                   std::span<const std::uint64_t> keys) {
   const Dataset& data = validation.data();
   const Rows held = validation.held();
-  const Tensor errors = (predicted - take_rows(data.y, held)).abs();
+  // On a law with no noise, the folds' networks can be more exact than their blend is.
+  const Tensor y = take_rows(data.y, held);
+  const Tensor errors = (predicted - y).abs().maximum(1e-4 * tamed(y).std(0, false));
   const Tensor usual = errors.mean(0).clamp_min(1e-150);
   Spread flat{constant(to_vector<double>(usual)), errors / usual};
   if (held.size() < 400) return flat;
