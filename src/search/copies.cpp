@@ -9,6 +9,12 @@ constexpr double kCells = 256, kManyRecords = 100;
 
 using Keyed = std::vector<std::pair<std::uint64_t, int>>;  ///< Keys with their rows.
 
+/// How closely rows must agree: the widths of the cells of each input and target.
+struct Tolerance {
+  std::vector<double> x, y;
+  bool exact = false;
+};
+
 /// For each column, the width of the cells in which values count as equal; 0 for no rounding.
 std::vector<double> cell_widths(const Tensor& matrix, const Rows& rows) {
   const Tensor sample = take_rows(matrix, sample_rows(rows, 2000, 0));
@@ -43,49 +49,47 @@ double count_distinct(Keyed& keyed) {
   return count;
 }
 
-/// The most distinct values that a column of numbers has, in a sample of `rows`.
-double finest(const std::vector<Input>& inputs, const Tensor& x, const Rows& rows) {
+/// Whether there are many `records`, and a column of numbers has about as many values.
+bool are_finely_measured(double records, const std::vector<Input>& inputs, const Tensor& x,
+                         const Rows& rows) {
   const Rows sample = sample_rows(rows, 2000, 0);
-  std::size_t most = 0;
-  for (int j = 0; j < inputs.size(); ++j) {
-    if (inputs[j].kind == ColumnKind::number)
-      most = std::max(most, Distribution(column_at(x, j, sample)).counts().size());
+  return records >= kManyRecords && std::ranges::any_of(all_rows(std::ssize(inputs)), [&](int j) {
+           return inputs[j].kind == ColumnKind::number &&
+                  2 * Distribution(column_at(x, j, sample)).counts().size() >=
+                      std::min(records, 1000.0);
+         });
+}
+
+std::array<Tolerance, 3> loosest_first(const std::vector<Input>& inputs, const Tensor& x,
+                                       const Tensor& y, const Rows& rows) {
+  Tolerance rounded{cell_widths(x.slice(1, 0, std::ssize(inputs)), rows), cell_widths(y, rows)};
+  Tolerance dateless = rounded;
+  for (std::size_t j = 0; j < inputs.size(); ++j) {
+    if (inputs[j].kind != ColumnKind::number) dateless.x[j] = rounded.x[j] = 0;
+    if (inputs[j].kind == ColumnKind::date) dateless.x[j] = INFINITY;
   }
-  return static_cast<double>(most);
+  const Tolerance exact{std::vector<double>(inputs.size()), std::vector<double>(y.size(1)), true};
+  return {dateless, rounded, exact};
 }
 
 }  // namespace
 
 std::vector<std::uint64_t> copy_keys(const std::vector<Input>& inputs, const Tensor& x,
                                      const Tensor& y, const Rows& rows) {
-  std::vector<double> rounded = cell_widths(x.slice(1, 0, std::ssize(inputs)), rows),
-                      dateless = rounded;
-  for (std::size_t j = 0; j < inputs.size(); ++j) {
-    if (inputs[j].kind != ColumnKind::number) dateless[j] = rounded[j] = 0;
-    if (inputs[j].kind == ColumnKind::date) dateless[j] = INFINITY;
-  }
-  const std::vector<double> targets = cell_widths(y, rows);
-  const std::pair<std::vector<double>, std::vector<double>> loosest_first[] = {
-      {dateless, targets},
-      {rounded, targets},
-      {std::vector<double>(inputs.size()), std::vector<double>(y.size(1))}};
-
   std::vector<std::uint64_t> keys(x.size(0));
-  for (const auto& [x_widths, y_widths] : loosest_first) {
+  for (const Tolerance& tolerance : loosest_first(inputs, x, y, rows)) {
     Keyed keyed;
     keyed.reserve(rows.size());
     for (const int row : rows) keyed.emplace_back(0, row);
-    add_cells(x, x_widths, keyed);
+    add_cells(x, tolerance.x, keyed);
     Keyed whole = keyed;
-    add_cells(y, y_widths, whole);
-    // Records that recur all the time are a price list, say, and will come again, unless they are
-    // many and a fine measurement tells them apart.
+    add_cells(y, tolerance.y, whole);
     const double records = count_distinct(whole);
-    const bool exact = &x_widths == &loosest_first[2].first;
-    if (3 * records < rows.size() && !(exact && records >= kManyRecords &&
-                                       2 * finest(inputs, x, rows) >= std::min(records, 1000.0)))
-      continue;
-    if (records > 1.5 * count_distinct(keyed)) continue;
+    const bool targets_vary = records > 1.5 * count_distinct(keyed);
+    // Records that recur all the time are a price list, say, and will come again.
+    const bool recur = 3 * records < rows.size() &&
+                       !(tolerance.exact && are_finely_measured(records, inputs, x, rows));
+    if (targets_vary || recur) continue;
     for (std::size_t i = 0; i < whole.size(); ++i) {
       const auto [key, row] = whole[i];
       const bool copy = i > 0 && key == whole[i - 1].first;

@@ -10,6 +10,16 @@
 
 namespace architope::table_detail {
 
+namespace {
+
+// Short whole numbers read alike under every spelling of a number, so they cannot settle one.
+bool is_plain_count(std::string_view cell) {
+  return cell.size() < 16 && std::ranges::all_of(cell, is_digit) &&
+         (cell.size() < 2 || cell[0] != '0');
+}
+
+}  // namespace
+
 ColumnReader::ColumnReader(const FileContext& context, const Request& request)
     : context_(&context), request_(&request) {}
 
@@ -28,7 +38,11 @@ void ColumnReader::read(Cells& cells, std::span<const std::int64_t> lines) {
     }
     if (!request_->verbatim) cells.text[row] = trim(cells.text[row]);
   }
-  if (!spelling_ || !spelling_->settled) {
+  const auto nothing_new = [&] {
+    return spelling_->kind == ColumnKind::number && spelling_->unit != "%" &&
+           context_->options.date_format.empty() && std::ranges::all_of(cells.text, is_plain_count);
+  };
+  if (!spelling_ || (!spelling_->settled && !nothing_new())) {
     auto chosen = choose_spelling(column, request_->kind);
     if (spelling_ && chosen.kind != spelling_->kind) {
       choose_spelling(column, spelling_->kind);  // Names the cell at fault, if there is one.

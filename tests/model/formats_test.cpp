@@ -29,7 +29,7 @@ TEST(ModelFile, ThoseOfEveryFormatVersionStillPredictTheSame) {
       EXPECT_NEAR(prediction.upper[row].item<double>(), table.column("upper").values[row], 1e-4);
     }
   }
-  EXPECT_GE(models, 5);
+  EXPECT_GE(models, 7);
 }
 
 }  // namespace
