@@ -81,7 +81,7 @@ ModulePtr fit_target_unscaler(const Recipe& recipe, const Dataset& data, const R
   for (int k = 0; k < y.size(1); ++k) {
     const auto counts = Distribution(column_at(data.y, k, sample)).counts();
     // An end at which rows pile up is a cap, which nothing passes. So is that of a short scale.
-    const auto is_cap = [&](auto end) {
+    const auto is_cap = [&](const auto& end) {
       return end->second > std::max<std::size_t>(5, sample.size() / 100) &&
              (counts.size() <= 12 || end->second > 2 * end[1].second);
     };
