@@ -154,7 +154,7 @@ std::vector<Input> with_dates_of(const Problem& problem, const Rows& rows) {
 /// For the dates beyond the part's rows. Folds that go forward in time have judged that already.
 std::optional<Forecast> forecast_part(const Renewal& renewal, Module& network,
                                       const Problem& problem) {
-  if (!problem.times.empty()) return {};
+  if (!problem.times.empty() || moments_of(problem.data.inputs).empty()) return {};
   const Entry& own = renewal.entries[0];
   const auto ranked = influences(network, problem.data, renewal.rows);
   return fit_forecast(own.validation, own.candidate, true,
