@@ -24,11 +24,11 @@ endif()
 
 include(third_party/dependencies.cmake)
 
-add_library(architope_options INTERFACE)
-target_include_directories(architope_options INTERFACE include src)
-target_compile_options(architope_options INTERFACE -Wall -Wextra -Wno-missing-field-initializers
+add_library(architope_flags INTERFACE)
+target_include_directories(architope_flags INTERFACE include src)
+target_compile_options(architope_flags INTERFACE -Wall -Wextra -Wno-missing-field-initializers
                                                    -Wno-sign-compare)
-target_link_libraries(architope_options INTERFACE fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(architope_flags INTERFACE fmt::fmt nlohmann_json::nlohmann_json)
 
 # Each folder of src/ is one object library, compiled as one unit: headers cost more than the code.
 function(architope_folder name)
@@ -36,29 +36,32 @@ function(architope_folder name)
   list(FILTER sources EXCLUDE REGEX "/mpi_executor.cpp$")
   add_library(architope_${name} OBJECT ${sources})
   set_target_properties(architope_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  target_link_libraries(architope_${name} PUBLIC architope_options ${ARGN})
+  target_link_libraries(architope_${name} PUBLIC architope_flags ${ARGN})
   if(NOT name STREQUAL kernels)
     target_compile_options(architope_${name} PRIVATE ${coverage})
   endif()
 endfunction()
 
-architope_folder(table Arrow::arrow_shared Parquet::parquet_shared Iconv::Iconv utf8proc::utf8proc
-                 TBB::tbb)
-architope_folder(report)
+architope_folder(table Arrow::arrow_shared Parquet::parquet_shared Iconv::Iconv utf8proc::utf8proc)
 architope_folder(kernels hwy::hwy)
 # Highway compiles each file once for each target, by including it again.
 set_target_properties(architope_kernels PROPERTIES UNITY_BUILD OFF)
 target_compile_definitions(architope_kernels PRIVATE
   "HWY_DISABLED_TARGETS=~(HWY_AVX3_ZEN4|HWY_AVX3|HWY_AVX2|HWY_SSE2|HWY_ALL_NEON|HWY_EMU128|HWY_SCALAR)")
 
-# What includes LibTorch shares one precompiled header. The hot loops are in the folders above.
+# What includes LibTorch shares one precompiled header.
 add_library(architope_torch INTERFACE)
-target_link_libraries(architope_torch INTERFACE architope_options torch TBB::tbb xxhash::xxhash)
-target_compile_options(architope_torch INTERFACE -pthread $<$<CONFIG:Release>:-O1>)
+target_link_libraries(architope_torch INTERFACE architope_flags torch TBB::tbb xxhash::xxhash)
+target_compile_options(architope_torch INTERFACE -pthread)
 file(GLOB torch_folders CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src src/*)
-list(REMOVE_ITEM torch_folders table report kernels cli)
+list(REMOVE_ITEM torch_folders table kernels cli)
 foreach(name IN LISTS torch_folders ITEMS cli)
   architope_folder(${name} architope_torch)
+  # These have hot loops of their own. The others build faster at -O1, with the shared header.
+  if(name MATCHES "^(base|task|report)$")
+    continue()
+  endif()
+  target_compile_options(architope_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
   if(name STREQUAL nn)
     target_precompile_headers(architope_nn PRIVATE <torch/nn/module.h> <nlohmann/json.hpp>
       <torch/csrc/jit/frontend/tracer.h> <fmt/ranges.h>)
@@ -68,11 +71,12 @@ foreach(name IN LISTS torch_folders ITEMS cli)
 endforeach()
 
 target_link_libraries(architope_export PUBLIC ONNX::onnx_proto)
-target_link_libraries(architope_workflow PUBLIC muparser::muparser)
+target_link_libraries(architope_base PUBLIC utf8proc::utf8proc)
+target_link_libraries(architope_construct PUBLIC muparser::muparser)
 target_link_libraries(architope_cli PUBLIC cxxopts::cxxopts indicators::indicators ${CMAKE_DL_LIBS})
 
 add_library(architope SHARED)
-foreach(name IN LISTS torch_folders ITEMS table kernels report)
+foreach(name IN LISTS torch_folders ITEMS table kernels)
   target_link_libraries(architope PRIVATE architope_${name})
 endforeach()
 target_link_libraries(architope PUBLIC torch nlohmann_json::nlohmann_json)
@@ -81,9 +85,9 @@ target_include_directories(architope PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_D
                                             $<INSTALL_INTERFACE:include>)
 
 # A library apart, which the command opens only under mpirun: merely loading MPI takes 0.2 s.
-add_library(architope_mpi SHARED src/search/mpi_executor.cpp)
+add_library(architope_mpi SHARED src/jobs/mpi_executor.cpp)
 target_link_libraries(architope_mpi PUBLIC architope PRIVATE architope_torch)
-target_compile_options(architope_mpi PRIVATE ${coverage})
+target_compile_options(architope_mpi PRIVATE ${coverage} $<$<CONFIG:Release>:-O1>)
 target_precompile_headers(architope_mpi REUSE_FROM architope_nn)
 if(MPI_C_FOUND)
   target_link_libraries(architope_mpi PRIVATE MPI::MPI_C)

@@ -7,19 +7,26 @@ from pathlib import Path
 
 # A folder of src/ may include itself and the folders before it.
 ORDER = [
+    "base",
     "table",
     "kernels",
     "nn",
     "features",
+    "task",
     "partition",
-    "train",
-    "search",
-    "ensemble",
-    "discover",
+    "learn",
+    "jobs",
+    "options",
     "model",
     "export",
+    "problem",
     "report",
-    "workflow",
+    "ensemble",
+    "discover",
+    "fit",
+    "paper",
+    "apply",
+    "construct",
     "cli",
 ]
 # The folder that each public header declares; the others are plain values that any folder may use.
@@ -29,9 +36,12 @@ OWNERS = {
     "nn.h": "nn",
     "schema.h": "features",
     "registry.h": "partition",
-    "metrics.h": "train",
+    "metrics.h": "task",
+    "task.h": "task",
+    "learner.h": "learn",
+    "record.h": "model",
     "model.h": "model",
-    "workflow.h": "workflow",
+    "workflow.h": "problem",
 }
 ONLY_IN = {
     "arrow": ["table"],
@@ -46,7 +56,7 @@ def refusal(folder: str, first: str, name: str) -> str:
     """Why `folder` of src/, or "architope" for a public header, may not include first/name."""
     if first in ONLY_IN and folder not in ONLY_IN[first]:
         return f"{first} belongs in src/{ONLY_IN[first][0]}"
-    if first in TORCH and folder in ["table", "kernels", "report"]:
+    if first in TORCH and folder in ["table", "kernels"]:
         return f"src/{folder} is built without LibTorch"
     if folder == "architope":
         return "a public header includes no private one" if first in ORDER else ""

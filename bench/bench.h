@@ -4,8 +4,8 @@
 #include <cmath>
 #include <string>
 
-#include "nn/threads.h"
-#include "train/engine.h"
+#include "base/threads.h"
+#include "learn/engine.h"
 
 namespace architope::bench {
 
@@ -24,7 +24,7 @@ inline double best_microseconds(int calls, double seconds, const std::function<v
 struct Workload {
   std::vector<int> widths;
   Activation activation = Activation::sigmoid;
-  Loss loss;
+  TaskPtr loss = make_task("mae");
   double dropout = 0;
   int batch = 128, rows = 16'384;
   int epochs = 3;  ///< The least to time, as is `seconds`.

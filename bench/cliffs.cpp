@@ -42,7 +42,7 @@ void print_cliffs() {
              theirs.size());
   fmt::print("| instructions | precision | geometric mean | worst | its network | its batch |\n");
   fmt::print("| --- | --- | --- | --- | --- | --- |\n");
-  const auto print_row = [&](kernels::Precision precision) {
+  const auto print_row = [&](Precision precision) {
     std::vector<double> ratios;
     double logs = 0;
     for (const Workload& each : workloads) {
@@ -51,16 +51,16 @@ void print_cliffs() {
     }
     const auto worst = std::ranges::min_element(ratios) - ratios.begin();
     fmt::print("| {} | {} | {:.1f}x | {:.2f}x | {} | {} |\n", kernels::target_name(),
-               precision == kernels::Precision::fp32 ? "fp32" : "auto",
+               precision == Precision::fp32 ? "fp32" : "auto",
                std::exp(logs / static_cast<double>(ratios.size())), ratios[worst],
                fmt::join(workloads[worst].widths, "-"), workloads[worst].batch);
   };
-  print_row(kernels::Precision::automatic);
-  print_row(kernels::Precision::fp32);
+  print_row(Precision::automatic);
+  print_row(Precision::fp32);
   // LibTorch keeps the best instructions that it has.
   if ((hwy::SupportedTargets() & HWY_AVX3) != 0) {
     hwy::SetSupportedTargetsForTest(HWY_AVX2);
-    print_row(kernels::Precision::fp32);
+    print_row(Precision::fp32);
   }
   fmt::print("\n");
 }

@@ -3,9 +3,9 @@
 
 #include <cxxopts.hpp>
 
+#include "architope/options.h"
 #include "bench.h"
 #include "nn/dense.h"
-#include "train/objective.h"
 
 namespace architope::bench {
 namespace {
@@ -31,15 +31,13 @@ double time_stated_step(int count, char** words) {
                            {"engine", "", cxxopts::value(engine)},
                            {"precision", "", cxxopts::value(precision)}});
   if (!options.parse(count, words).unmatched().empty() || workload.widths.size() < 2 ||
-      workload.batch < 1 || (engine != "fused" && engine != "libtorch") ||
-      (precision != "auto" && precision != "fp32")) {
+      workload.batch < 1) {
     throw UsageError(kUsage);
   }
   workload.activation = parse_activation(activation);
-  workload.loss = parse_loss(loss);
-  return time_step(
-      workload, {engine == "fused" ? EngineKind::fused : EngineKind::libtorch, "cpu",
-                 precision == "auto" ? kernels::Precision::automatic : kernels::Precision::fp32});
+  workload.loss = make_task(loss);
+  return time_step(workload,
+                   {Choice<EngineKind>(engine), Device::cpu, Choice<Precision>(precision)});
 }
 
 double peak_gflops() {

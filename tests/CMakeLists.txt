@@ -10,24 +10,18 @@ function(architope_folder_tests name)
   endif()
   add_executable(${name}_tests EXCLUDE_FROM_ALL ${sources})
   set_target_properties(${name}_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-  target_link_libraries(${name}_tests architope_test_options ${ARGN})
+  target_link_libraries(${name}_tests architope_test_flags ${ARGN})
   add_dependencies(architope_tests ${name}_tests)
   add_test(NAME ${name} COMMAND ${name}_tests)
 endfunction()
 
-add_library(architope_test_options INTERFACE)
-target_include_directories(architope_test_options INTERFACE .)
-target_link_libraries(architope_test_options INTERFACE GTest::gmock_main)
-
-architope_folder_tests(table architope_table)
-architope_folder_tests(report architope_report)
-foreach(name table report)
-  target_compile_options(${name}_tests PRIVATE -O0)
-endforeach()
+add_library(architope_test_flags INTERFACE)
+target_include_directories(architope_test_flags INTERFACE .)
+target_link_libraries(architope_test_flags INTERFACE GTest::gmock_main)
 
 # What these tests share, and their precompiled header.
-add_library(test_support STATIC EXCLUDE_FROM_ALL support/support.cpp)
-target_link_libraries(test_support PUBLIC architope architope_options architope_test_options hwy::hwy)
+add_library(test_support OBJECT EXCLUDE_FROM_ALL support/support.cpp)
+target_link_libraries(test_support PUBLIC architope architope_flags architope_test_flags hwy::hwy)
 # Programs get -fPIE, with which GCC would pass over a header that was precompiled with -fPIC.
 target_compile_options(test_support PUBLIC -O0 -pthread INTERFACE -fPIC)
 target_compile_definitions(test_support PUBLIC
@@ -36,12 +30,14 @@ target_precompile_headers(test_support PRIVATE <torch/nn/module.h> <nlohmann/jso
   <fmt/ranges.h> <gmock/gmock.h>)
 add_dependencies(test_support architope_command)
 
-foreach(name IN LISTS torch_folders ITEMS cli fuzz)
+foreach(name IN LISTS torch_folders ITEMS table cli fuzz)
   architope_folder_tests(${name} test_support)
   if(TARGET ${name}_tests)
     target_precompile_headers(${name}_tests REUSE_FROM test_support)
   endif()
 endforeach()
+
+target_link_libraries(table_tests Arrow::arrow_shared Parquet::parquet_shared)
 
 if(MPI_C_FOUND)
   set(mpirun ${MPIEXEC_EXECUTABLE})

@@ -10,6 +10,7 @@ struct Metrics {
   double mape = 0;  ///< In percent of the true value, where that is not zero.
   double bias = 0;  ///< Mean of prediction minus truth.
   std::int64_t rows = 0, zero_targets = 0;
+  std::map<std::string, double> own;  ///< Those of the task, by name.
 };
 
 /// Both tensors are [rows, targets]; `weights` is empty or has one for each row.
@@ -17,6 +18,7 @@ Metrics measure(const Tensor& predicted, const Tensor& actual,
                 const std::vector<float>& weights = {});
 
 void to_json(Json& json, const Metrics& metrics);
+void from_json(const Json& json, Metrics& metrics);
 
 /// With e_n the integral of |error|^p over part n under the data's measure, so that a part counts
 /// by its mass:

@@ -1,28 +1,45 @@
 #pragma once
 
-#include <chrono>
-#include <filesystem>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 
-#include "architope/error.h"
-#include "architope/executor.h"
+#include "architope/choice.h"
+#include "architope/context.h"
+#include "architope/training.h"
 
+// What each command can be told. A field is also a flag and a configuration key, with '-' for '_';
+// docs/commands.md describes them. The function that takes the options checks them.
 namespace architope {
 
 inline constexpr const char* kVersion = "0.1.0";
 
-/// What the commands can be told. Each field is a flag and a configuration key, with '-' for '_';
-/// docs/commands.md describes them.
-struct Options {
-  using Names = std::vector<std::string>;
+using Names = std::vector<std::string>;
 
+enum class Effort { quick, standard, thorough };
+enum class SearchKind { racing, exhaustive };
+enum class Pattern { oblique, boxes, curved, smooth, noise };
+
+template <>
+inline constexpr const char* kChoiceNames<Effort> = "quick|standard|thorough";
+template <>
+inline constexpr const char* kChoiceNames<SearchKind> = "racing|exhaustive";
+template <>
+inline constexpr const char* kChoiceNames<Pattern> = "oblique|boxes|curved|smooth|noise";
+template <>
+inline constexpr const char* kChoiceNames<EngineKind> = "fused|libtorch";
+template <>
+inline constexpr const char* kChoiceNames<Device> = "cpu|cuda";
+template <>
+inline constexpr const char* kChoiceNames<Precision> = "auto|fp32";
+
+/// Of `fit`, and of `compare`, which makes the model of `fit` among others.
+struct Options {
   std::string data, out;
 
   // Reading files
   std::string encoding, date_format, decimal;
-  Names missing, genuine, categorical, numeric, drop, keep;
+  Names missing, genuine, categorical, numeric, drop;
 
   // The problem
   Names target;
@@ -36,14 +53,14 @@ struct Options {
   int seed = 0, split_seed = 2000;
   int trials = 0;  ///< 0: as many as suit the table and the effort.
   int folds = 4;
-  std::string search = "racing", effort = "standard";
+  Choice<SearchKind> search = SearchKind::racing;
+  Choice<Effort> effort = Effort::standard;
   double time_limit = 0;
   bool no_neighbours = false;
   std::string like;
-  Names part;
   nlohmann::json candidates;
 
-  // compare
+  // compare alone
   double test_share = 0.3, unit = 1;
   int repeats = 1;
   bool curves = false;
@@ -51,40 +68,78 @@ struct Options {
 
   // The machine
   int threads = 0;
-  std::string engine = "fused", device = "cpu", precision = "auto";
+  Choice<EngineKind> engine = EngineKind::fused;
+  Choice<Device> device = Device::cpu;
+  Choice<Precision> precision = Precision::automatic;
 
-  // Results
-  double interval = 0;
-  bool explain = false, json = false;
   std::string report;
 
-  // construct
-  std::string function, activation = "sigmoid", plot;
-  double lipschitz = -1, epsilon = 0, from = 0, to = 1;
-  int dim = 1, width = 64;
-  bool adaptive = false, constants = false;
-
-  // generate
-  std::string kind = "oblique";
-  int rows = 20'000, columns = 6, parts = 5;
-  double noise = 0.02;
-
-  /// No flag: the keys that were given. Retraining takes the others from the model, if they are at
+  /// No flag: the keys that were given. `like` takes the others from its model, if they are at
   /// their defaults.
   Names stated;
 };
 
+struct RefitOptions {
+  std::string data, out;
+  std::string encoding, date_format, decimal;
+  Names missing, genuine, numeric;
+  std::string split_column, weight, group, time;  ///< The last three default to the model's.
+  int seed = 0;
+  Names part;
+  int threads = 0;
+  Choice<EngineKind> engine = EngineKind::fused;
+  Choice<Device> device = Device::cpu;
+  Choice<Precision> precision = Precision::automatic;
+  Names stated;  ///< As in `Options`.
+};
+
+struct PredictOptions {
+  std::string data, out;
+  std::string encoding, date_format, decimal;
+  Names missing, numeric, keep;
+  int threads = 0;
+  double interval = 0;
+  bool explain = false;
+};
+
+struct EvaluateOptions {
+  std::string data;
+  std::string encoding, date_format, decimal;
+  Names missing, genuine, numeric;
+  std::string split_column, weight;
+  int threads = 0;
+  double interval = 0;
+  bool json = false;
+  std::string report;
+};
+
+struct InspectOptions {
+  bool json = false;
+};
+
+struct ExportOptions {
+  std::string out;
+  double interval = 0;
+};
+
+struct ConstructOptions {
+  std::string out;
+  bool json = false;
+  std::string function, activation = "sigmoid", plot;
+  double lipschitz = -1, epsilon = 0, from = 0, to = 1;
+  int dim = 1, width = 64;
+  bool adaptive = false, constants = false;
+};
+
+struct GenerateOptions {
+  std::string out;
+  int seed = 0;
+  Choice<Pattern> kind = Pattern::oblique;
+  int rows = 20'000, columns = 6, parts = 5;
+  double noise = 0.02;
+};
+
 /// A JSON configuration, checked. A relative "data" is taken from the file's folder.
 Options read_options(const std::filesystem::path& path);
-
-/// Where a run takes place. None of it changes a result.
-struct Context {
-  Notify note = [](const std::string&) {};
-  /// The share of a stage that is done; 0 opens the stage and 1 closes it.
-  std::function<void(const std::string&, double)> progress = [](const std::string&, double) {};
-  std::filesystem::path journal;       ///< Where finished jobs wait for a rerun; empty for nowhere.
-  std::shared_ptr<Executor> executor;  ///< Null for this machine's threads.
-  std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
-};
 
 }  // namespace architope

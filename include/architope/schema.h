@@ -1,6 +1,7 @@
 #pragma once
 
 #include "architope/module.h"
+#include "architope/rows.h"
 #include "architope/table.h"
 
 namespace architope {
@@ -14,6 +15,7 @@ struct Input : ColumnFormat {
   double low = 0, high = 0;
   bool has_missing = false;
   bool has_time = false;  ///< Whether dates come with a time of day.
+  int refines = -1;       ///< Of a moment made of a date and a time of day: the date's column.
 };
 
 struct Schema {
@@ -21,6 +23,17 @@ struct Schema {
   std::vector<ColumnFormat> targets;
   std::vector<std::string> missing;  ///< Further spellings of a missing value.
   std::vector<std::string> genuine;  ///< Values that only look like codes for one.
+};
+
+/// A table as learners see it.
+struct Dataset {
+  std::vector<Input> inputs;
+  Tensor x;                    ///< float64 [rows, inputs], laid out as by `encode`.
+  Tensor y;                    ///< float64 [rows, targets]
+  std::vector<float> weights;  ///< Of mean 1, or empty.
+
+  [[nodiscard]] std::int64_t rows() const { return x.size(0); }
+  [[nodiscard]] double weight(std::int32_t row) const { return weights.empty() ? 1 : weights[row]; }
 };
 
 /// Counts the cells that training never met, by column and cause.

@@ -14,9 +14,9 @@ namespace architope {
 
 enum class ColumnKind {
   number,
-  text,
-  date,  ///< A date, with or without a time, as Unix seconds.
-  time,  ///< A time of day, as seconds after midnight.
+  category,  ///< Labels, such as names of regions.
+  date,      ///< A date, with or without a time, as Unix seconds.
+  time,      ///< A time of day, as seconds after midnight.
 };
 
 /// What a column is, and how its file spelled it. A model keeps these as defaults for later files.
@@ -32,7 +32,7 @@ struct ColumnFormat {
 };
 
 struct Column : ColumnFormat {
-  std::vector<double> values;       ///< NaN where missing; for text, an index into `labels`.
+  std::vector<double> values;       ///< NaN where missing; for a category, an index into `labels`.
   std::vector<std::string> labels;  ///< Distinct, in order of first appearance.
 };
 
@@ -55,7 +55,7 @@ struct ReadOptions {
   std::string decimal;                   ///< "." or ","; overrides detection, and `known`.
   std::vector<std::string> missing;      ///< More spellings of a missing value.
   std::vector<std::string> genuine;      ///< Numbers that look like missing codes and are not.
-  std::vector<std::string> categorical;  ///< Columns to read as text.
+  std::vector<std::string> categorical;  ///< Columns to read as labels.
   std::vector<std::string> numeric;      ///< Columns to read as numbers, stray words as missing.
   std::vector<std::string> drop;         ///< Columns not to read.
   std::vector<std::string> keep;         ///< Columns to copy into `Table::kept`.
@@ -64,6 +64,7 @@ struct ReadOptions {
   /// A model's columns. If any are given, the table holds just these, `targets` and `required`.
   std::vector<ColumnFormat> known;
   Notify warn;
+  int threads = 0;  ///< 0 for one on each core.
 };
 
 /// Reads a CSV, TSV, gzip, Parquet or Arrow file; "-" is standard input.

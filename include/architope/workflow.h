@@ -4,7 +4,7 @@
 #include "architope/model.h"
 #include "architope/options.h"
 
-// The commands, as functions. Those that make a model also write to `Options::out`, if it is set.
+// The commands, as functions. They write a file only where an option or the context names one.
 namespace architope {
 
 /// Reads `options.data` as `fit` and `compare` do.
@@ -37,25 +37,27 @@ struct Refit {
   std::vector<Part> parts;
 };
 
+/// Reads `options.data` with the model's columns and targets, as `refit` needs it.
+Table read_refit_table(const Model& model, const RefitOptions& options,
+                       const Context& context = {});
+
 /// Retrains the parts in `options.part` on their rows of `table`; all other predictions stay as
 /// they are.
-Refit refit(const Model& model, const Table& table, const Options& options,
+Refit refit(const Model& model, const Table& table, const RefitOptions& options,
             const Context& context = {});
 
 /// Streams `options.data` to `options.out`, or to standard output.
-void predict_file(const Model& model, const Options& options, const Context& context = {});
+void predict_file(const Model& model, const PredictOptions& options, const Context& context = {});
 
-/// Reads `options.data` with the model's columns and targets, as `evaluate` and `refit` need it.
-Table read_scored_table(const Model& model, const Options& options, const Context& context = {});
+/// Reads `options.data` with the model's columns and targets, as `evaluate` needs it.
+Table read_scored_table(const Model& model, const EvaluateOptions& options,
+                        const Context& context = {});
 
-/// The object that `evaluate --json` prints. Also writes `options.report`, if it is set.
-Json evaluate(const Model& model, const Table& table, const Options& options = {},
+/// The object that `evaluate --json` prints.
+Json evaluate(const Model& model, const Table& table, const EvaluateOptions& options = {},
               const Context& context = {});
 
-/// The object that `inspect --json` prints.
-Json inspect(const Model& model);
-
 /// A composite pattern of `options.kind`: columns x1 and on, the true `part`, and `y`.
-Table generate(const Options& options);
+Table generate(const GenerateOptions& options);
 
 }  // namespace architope

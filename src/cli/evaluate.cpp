@@ -1,15 +1,16 @@
 #include "cli/commands.h"
-#include "workflow/summaries.h"
+#include "report/terminal.h"
 
 namespace architope::cli {
 namespace {
 
 void run_evaluate(Invocation& call) {
+  const auto options = call.options<EvaluateOptions>();
   call.check_report(call.arguments);
   const Model model = load_model(call.arguments[0]);
-  const Json figures = evaluate(model, read_scored_table(model, call.options, call.context),
-                                call.options, call.context);
-  call.print(call.options.json ? json_text(figures) : evaluation_summary(figures));
+  const Json figures =
+      evaluate(model, read_scored_table(model, options, call.context), options, call.context);
+  call.print(options.json ? json_text(figures) : evaluation_summary(figures, *model.task));
 }
 
 }  // namespace
@@ -18,6 +19,7 @@ const Command kEvaluate = {"evaluate",
                            {"MODEL", "DATA"},
                            "Score a model on rows whose target is known",
                            "price.architope sold.csv --interval 0.9 --report report.html",
+                           usual_options<EvaluateOptions>,
                            run_evaluate};
 
 }  // namespace architope::cli

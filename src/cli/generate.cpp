@@ -4,8 +4,9 @@ namespace architope::cli {
 namespace {
 
 void run_generate(Invocation& call) {
-  TableWriter writer(call.options.out.empty() ? "-" : call.output({}));
-  writer.write(generate(call.options).columns);
+  const auto options = call.options<GenerateOptions>();
+  TableWriter writer(options.out.empty() ? "-" : call.output({}));
+  writer.write(generate(options).columns);
   writer.commit();
 }
 
@@ -15,6 +16,7 @@ const Command kGenerate = {"generate",
                            {},
                            "Write a table whose parts follow different laws",
                            "--kind curved --rows 20000 --out pattern.csv",
+                           usual_options<GenerateOptions>,
                            run_generate};
 
 }  // namespace architope::cli

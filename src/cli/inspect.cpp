@@ -1,12 +1,13 @@
 #include "cli/commands.h"
-#include "workflow/summaries.h"
+#include "report/terminal.h"
 
 namespace architope::cli {
 namespace {
 
 void run_inspect(Invocation& call) {
-  const Json inspection = inspect(load_model(call.arguments[0]));
-  call.print(call.options.json ? json_text(inspection) : model_summary(inspection, true));
+  const auto options = call.options<InspectOptions>();
+  const Model model = load_model(call.arguments[0]);
+  call.print(options.json ? json_text(inspect(model)) : model_summary(model, true));
 }
 
 }  // namespace
@@ -15,6 +16,7 @@ const Command kInspect = {"inspect",
                           {"MODEL"},
                           "Show a model's columns, parts, settings and errors",
                           "price.architope",
+                          usual_options<InspectOptions>,
                           run_inspect};
 
 }  // namespace architope::cli

@@ -5,19 +5,24 @@
 #define CXXOPTS_NO_REGEX
 #include <cxxopts.hpp>
 
+#include "base/names.h"
+#include "base/text.h"
 #include "cli/commands.h"
+#include "options/table.h"
+#include "report/from_model.h"
 #include "table/files.h"
-#include "table/names.h"
 #include "table/output.h"
-#include "workflow/option_table.h"
-#include "workflow/reports.h"
 
 namespace architope::cli {
 namespace {
 
 template <class T>
-bool holds(const OptionInfo& option) {
-  return std::holds_alternative<T Options::*>(option.field);
+bool holds(const Option& option) {
+  return std::holds_alternative<T*>(option.field);
+}
+
+std::string path_under(const Json& given, const char* key) {
+  return given.contains(key) && given[key].is_string() ? given[key].get<std::string>() : "";
 }
 
 cxxopts::Options parser_for(const Command& command) {
@@ -26,11 +31,10 @@ cxxopts::Options parser_for(const Command& command) {
                                       command.name, command.example));
   parser.custom_help(fmt::format("{} [OPTION...]", fmt::join(command.arguments, " ")));
   parser.set_width(100).allow_unrecognised_options();
-  const Json defaults = resolved_options({}, command.name);
-  for (const OptionInfo& option : option_table()) {
-    if (!takes(option, command.name)) continue;
-    const Json usual = defaults.value(option.name, Json());
-    const bool shown = usual.is_string() || (usual.is_number() && usual > 0);
+  for (const Option& option : command.options()) {
+    if (!option.is_flag_of(command.name)) continue;
+    const Json usual = option.get();
+    const bool shown = (usual.is_string() && usual != "") || (usual.is_number() && usual > 0);
     const std::string help =
         option.help + (shown ? fmt::format(" (default: {})", plain_text(usual)) : "");
     if (holds<bool>(option)) {
@@ -48,9 +52,9 @@ cxxopts::Options parser_for(const Command& command) {
 }
 
 /// Adds a flag as a configuration would state it, so that one reader checks both.
-void add_flag(const OptionInfo& option, const std::string& text, Json& flags) {
+void add_flag(const Option& option, const std::string& text, Json& flags) {
   Json& value = flags[option.name];
-  if (holds<Options::Names>(option)) {
+  if (holds<Names>(option)) {
     std::size_t start = 0;
     for (std::size_t at = 0; at <= text.size() && !text.empty(); ++at) {
       // A comma before a space is part of a name, as in "Price, USD".
@@ -60,20 +64,22 @@ void add_flag(const OptionInfo& option, const std::string& text, Json& flags) {
       start = at + 1;
     }
   } else if (holds<bool>(option)) {
-    value = text != "false";
+    const std::string word = name_key(text);
+    value = word == "true" || word == "t" || word == "1"    ? Json(true)
+            : word == "false" || word == "f" || word == "0" ? Json(false)
+                                                            : Json(text);
   } else {
-    char* end = nullptr;
-    const double number = std::strtod(text.c_str(), &end);
-    const bool numeric = (holds<int>(option) || holds<double>(option)) && !text.empty() &&
-                         *end == '\0' && std::isfinite(number);
-    value = numeric ? Json(number) : Json(text);
+    const auto number = holds<int>(option) || holds<double>(option)
+                            ? to_number(text.substr(text.starts_with('+') ? 1 : 0))
+                            : std::nullopt;
+    value = number ? Json(*number) : Json(text);
   }
 }
 
 void check_arguments(const Command& command, const std::vector<std::string>& words) {
   std::vector<std::string> flags = {"--config", "--help"};
-  for (const OptionInfo& option : option_table()) {
-    if (takes(option, command.name)) flags.push_back("--" + option.name);
+  for (const Option& option : command.options()) {
+    if (option.is_flag_of(command.name)) flags.push_back("--" + option.name);
   }
   for (const std::string& word : words) {
     if (word.size() < 2 || word[0] != '-') continue;
@@ -103,45 +109,49 @@ std::optional<Invocation> parse_invocation(const Command& command, int argc, cha
   }
   check_arguments(command, parsed.unmatched());
   Invocation invocation{parsed.unmatched()};
+  const std::vector<Option> table = command.options();
   Json flags = Json::object();
   for (const auto& flag : parsed.arguments()) {
-    const auto option = std::ranges::find(option_table(), flag.key(), &OptionInfo::name);
-    if (option != option_table().end()) add_flag(*option, flag.value(), flags);
+    const auto option = std::ranges::find(table, flag.key(), &Option::name);
+    if (option != table.end()) add_flag(*option, flag.value(), flags);
   }
+  set_options({}, flags, false);
   const std::string config = parsed.count("config") > 0 ? parsed["config"].as<std::string>() : "";
-  if (!config.empty()) invocation.options = read_options(config);
-  try {
-    apply_options(flags, invocation.options);
-  } catch (const UsageError& error) {
-    throw UsageError(std::string("--") + error.what());
+  Json& given = invocation.given = config.empty() ? Json::object() : read_configuration(config);
+  for (const auto& [key, value] : flags.items()) {
+    if (!value.is_null()) given[key] = value;
   }
-  refuse_overwrite(config, invocation.options.out);
-  refuse_overwrite(config, invocation.options.report);
+  refuse_overwrite(config, path_under(given, "out"));
+  refuse_overwrite(config, path_under(given, "report"));
   for (std::size_t i = 0; i < invocation.arguments.size(); ++i) {
     if (command.arguments[i].find("DATA") != std::string::npos)
-      invocation.options.data = invocation.arguments[i];
+      given["data"] = invocation.arguments[i];
   }
   return invocation;
 } catch (const cxxopts::exceptions::exception& error) {
   throw UsageError(fmt::format("{}. See: architope {} --help", error.what(), command.name));
 }
 
-const std::string& Invocation::output(const std::vector<std::string>& inputs) const {
-  if (options.out.empty()) throw UsageError("Name the file to write with --out.");
-  for (const std::string& input : inputs) refuse_overwrite(input, options.out);
-  check_writable(options.out);
-  return options.out;
+std::string Invocation::output(const std::vector<std::string>& inputs) const {
+  std::string out = path_under(given, "out");
+  if (out.empty()) throw UsageError("Name the file to write with --out.");
+  for (const std::string& input : inputs) refuse_overwrite(input, out);
+  check_writable(out);
+  return out;
 }
 
 void Invocation::journal_for_output(const std::vector<std::string>& inputs) {
-  if (!table_detail::written_in_place(output(inputs))) context.journal = options.out + ".journal";
+  const std::string out = output(inputs);
+  if (!table_detail::written_in_place(out)) context.journal = out + ".journal";
 }
 
 void Invocation::check_report(const std::vector<std::string>& inputs) const {
-  if (options.report.empty()) return;
-  if (options.report == options.out) throw UsageError("--report and --out name the same file.");
-  for (const std::string& input : inputs) refuse_overwrite(input, options.report);
-  check_writable(options.report);
+  const std::string report = path_under(given, "report");
+  if (report.empty()) return;
+  if (report == path_under(given, "out"))
+    throw UsageError("--report and --out name the same file.");
+  for (const std::string& input : inputs) refuse_overwrite(input, report);
+  check_writable(report);
 }
 
 void Invocation::print(const std::string& text) const {
@@ -149,7 +159,9 @@ void Invocation::print(const std::string& text) const {
   const auto is_stdout = [](const std::string& path) {
     return path == "-" || path == "/dev/stdout";
   };
-  fmt::print(is_stdout(options.out) || is_stdout(options.report) ? stderr : stdout, "{}", text);
+  fmt::print(is_stdout(path_under(given, "out")) || is_stdout(path_under(given, "report")) ? stderr
+                                                                                           : stdout,
+             "{}", text);
 }
 
 }  // namespace architope::cli

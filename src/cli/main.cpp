@@ -4,8 +4,8 @@
 
 #include <csignal>
 
+#include "base/names.h"
 #include "cli/commands.h"
-#include "table/names.h"
 
 namespace architope::cli {
 namespace {
@@ -64,6 +64,7 @@ int exit_code(int argc, char** argv) {
   };
   try {
     at::set_num_threads(1);
+    set_option_style(OptionStyle::flag);
     executor = ranks();
     run(argc, argv, executor);
     return std::fflush(stdout) == 0 ? 0 : fail("Cannot write to standard output.", 1);

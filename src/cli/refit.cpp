@@ -1,14 +1,14 @@
 #include "cli/commands.h"
-#include "workflow/summaries.h"
+#include "report/terminal.h"
 
 namespace architope::cli {
 namespace {
 
 void run_refit(Invocation& call) {
-  const Options& options = call.options;
+  const auto options = call.options<RefitOptions>();
   call.journal_for_output(call.arguments);
   const Model model = load_model(call.arguments[0]);
-  const Table table = read_scored_table(model, options, call.context);
+  const Table table = read_refit_table(model, options, call.context);
   call.print(refit_summary(refit(model, table, options, call.context)));
 }
 
@@ -18,6 +18,7 @@ const Command kRefit = {"refit",
                         {"MODEL", "DATA"},
                         "Retrain or add some parts, and leave the others as they are",
                         "price.architope recent.csv --part coast --out newer.architope",
+                        usual_options<RefitOptions>,
                         run_refit};
 
 }  // namespace architope::cli

@@ -77,7 +77,7 @@ std::vector<int> merges(const Tensor& errors, const std::vector<double>& usual,
     if (ratio < (large ? kSameLawIfLarge : kSameLaw)) ranked.emplace_back(ratio, pair);
   }
   std::ranges::sort(ranked);
-  std::vector<int> into = all_rows(std::ssize(usual));
+  std::vector<int> into = indices(std::ssize(usual));
   std::set<int> busy;
   for (const auto& [ratio, pair] : ranked) {
     if (busy.contains(pair.first) || busy.contains(pair.second)) continue;
@@ -95,20 +95,20 @@ Experts train_and_test(const Validation& validation, const Rows& rows,
     Fold& fold = folds[labels[i]];
     (fold.train.size() > 6 * fold.held.size() ? fold.held : fold.train).push_back(rows[i]);
   }
-  std::vector<Entry> entries;
+  std::vector<Trial> trials;
   for (const Fold& fold : folds) {
-    Candidate candidate = smooth_candidate({Loss::Kind::mae}, fold.train.size());
-    candidate.network["height"] = 32;
-    candidate.training.epochs = candidate.training.epochs / 3 + 1;
+    Candidate candidate = smooth_candidate(make_task("mae"), fold.train.size());
+    candidate.settings["height"] = 32;
+    candidate.epochs = candidate.epochs / 3 + 1;
     Validation own = validation;
     own.folds = {std::make_shared<Fold>(fold)};
-    entries.push_back({candidate, own, "expert"});
+    trials.push_back({candidate, own, "expert"});
   }
-  train_entries("Looking for parts", entries);
+  train_trials("Looking for parts", trials);
   Experts experts;
-  for (const Entry& entry : entries) {
-    if (!entry.validated()) return {};
-    experts.models.push_back(entry.outcomes[0].model);
+  for (const Trial& trial : trials) {
+    if (!trial.validated()) return {};
+    experts.models.push_back(trial.outcomes[0].model);
   }
   errors = experts.errors(validation, rows).contiguous();
   usual.clear();
@@ -153,7 +153,7 @@ Experts find_experts(const Validation& validation, const Rows& rows,
     if (experts.models.empty()) break;
     compete(errors, experts.usual_error, links, labels);
     const std::vector<int> into = merges(errors, usual, links, labels);
-    quiet = std::ranges::equal(into, all_rows(std::ssize(into))) ? quiet + 1 : 0;
+    quiet = std::ranges::equal(into, indices(std::ssize(into))) ? quiet + 1 : 0;
     if (quiet == 2 || round == 16) return experts;
     for (int& label : labels) label = into[label];
   }

@@ -2,9 +2,9 @@
 
 #include <numeric>
 
+#include "base/random.h"
 #include "features/scalings.h"
 #include "kernels/nearest.h"
-#include "kernels/random.h"
 
 namespace architope {
 namespace {
@@ -48,7 +48,7 @@ std::vector<int> settle(int nodes, const std::vector<Link>& links, double resolu
     around[j].emplace_back(i, weight);
   }
   const double crowding = resolution / std::reduce(degree.begin(), degree.end(), 1e-12);
-  std::vector<int> group = all_rows(nodes), order = group;
+  std::vector<int> group = indices(nodes), order = group;
   std::vector<double> mass = degree, pull(nodes);
   Random(0).shuffle(order);
   for (int pass = 0, moved = 1; pass < 20 && moved > 0; ++pass) {
@@ -104,7 +104,7 @@ int renumber(std::vector<int>& labels) {
 }
 
 std::vector<int> communities(int points, std::vector<Link> links, double resolution) {
-  std::vector<int> labels = all_rows(points);
+  std::vector<int> labels = indices(points);
   for (int nodes = points;;) {
     std::vector<int> group = settle(nodes, links, resolution);
     const int groups = renumber(group);

@@ -2,6 +2,7 @@
 
 #include "discover/tree.h"
 #include "ensemble/portfolio.h"
+#include "task/mixture.h"
 
 namespace architope {
 namespace {
@@ -48,23 +49,24 @@ Router threshold_router(const Suitability& sample, const std::vector<int>& colum
 std::optional<Router> gate_router(const Suitability& sample, const Validation& whole,
                                   const std::vector<int>& columns, int depth, int length) {
   const Rows all = all_rows(sample.data.rows());
-  const Objective objective({Loss::Kind::mae}, sample.data, all);
-  Candidate candidate = smooth_candidate({Loss::Kind::mixture}, all.size());
-  candidate.network.update({{"depth", depth}, {"height", 64}});
-  candidate.recipe = {.stated = {{"standard"}}, .target_unit = 1};
-  for (const int j : columns)
-    candidate.recipe.stated[0].columns.push_back(sample.data.inputs[j].name);
-  candidate.training.batch = 128;
-  candidate.training.epochs *= length;
-  candidate.training.rate = depth == 0 ? 0.3 : 0.02;
-  candidate.training.weight_decay = depth == 0 ? 0 : 0.05;
-  candidate.training.beta2 = 0.99;
-  Entry entry{candidate, {whole.runner, &objective, sample.folds, whole.seed}, "gate"};
-  train_entries("Learning the borders", {&entry});
-  const auto validated = entry.validated();
+  const Objective objective(mixture_task(), sample.data, all);
+  NetworkSettings gate = network_settings(smooth_candidate(objective.task(), all.size()));
+  gate.shape.update({{"depth", depth}, {"height", 64}});
+  gate.recipe = {.stated = {{"standard"}}, .target_unit = 1};
+  for (const int j : columns) gate.recipe.stated[0].columns.push_back(sample.data.inputs[j].name);
+  gate.training.batch = 128;
+  gate.training.epochs *= length;
+  gate.training.rate = depth == 0 ? 0.3 : 0.02;
+  gate.training.weight_decay = depth == 0 ? 0 : 0.05;
+  gate.training.beta2 = 0.99;
+  Trial trial{network_candidate(gate, objective.task()),
+              {whole.runner, &objective, sample.folds, whole.seed},
+              "gate"};
+  train_trials("Learning the borders", {&trial});
+  const auto validated = trial.validated();
   if (!validated) return {};
   Router router{{}, validated->model, forward_rows(*validated->model, sample.data.x).argmax(1)};
-  router.choice.index_copy_(0, to_indices(entry.validation.held()),
+  router.choice.index_copy_(0, to_indices(trial.validation.held()),
                             validated->all_held().argmax(1));
   return router;
 }
@@ -83,8 +85,8 @@ Suitability suitability(const Experts& experts, const Validation& validation, co
   sample.data = {data.inputs, take_rows(data.x, rows), (-sample.costs).exp()};
   for (const FoldPtr& fold : validation.folds) {
     const auto among = [&](const Rows& side) {
-      return rows_where(all_rows(std::ssize(rows)),
-                        [&](int i) { return std::ranges::binary_search(side, rows[i]); });
+      return those_where(all_rows(std::ssize(rows)),
+                         [&](int i) { return std::ranges::binary_search(side, rows[i]); });
     };
     sample.folds.push_back(std::make_shared<Fold>(Fold{among(fold->train), among(fold->held)}));
   }
@@ -96,7 +98,7 @@ std::string gate_rule(const Tensor& standardised, const Tensor& inside,
                       const std::vector<int>& columns, const std::vector<Input>& inputs) {
   const auto means =
       to_vector<double>(standardised.index_select(0, inside.nonzero().select(1, 0)).nanmean(0));
-  Rows order = all_rows(std::ssize(columns));
+  std::vector<int> order = indices(std::ssize(columns));
   std::ranges::stable_sort(order, std::greater(), [&](int i) { return std::abs(means[i]); });
   std::vector<std::string> words;
   for (const int i : order) {
@@ -138,7 +140,9 @@ std::optional<Routing> fit_router(Experts experts, const Validation& validation,
   int depth = 0;
   for (const int tried : {0, 2}) {
     const auto gate = gate_router(sample, validation, columns, tried, 1);
-    if (!gate || !gains_beyond_noise(routed_errors(best, sample), routed_errors(*gate, sample), 2))
+    if (!gate ||
+        !validation.referee->prefers(kRicherBorders, tried == 0 ? "linear" : "a network",
+                                     routed_errors(best, sample), routed_errors(*gate, sample)))
       continue;
     best = *gate;
     depth = tried;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "discover/experts.h"
-#include "ensemble/specialists.h"
+#include "ensemble/parts.h"
 
 namespace architope {
 

@@ -1,6 +1,7 @@
 #include "discover/tree.h"
 
 #include <numeric>
+#include "base/text.h"
 
 namespace architope {
 namespace {
@@ -15,7 +16,8 @@ struct Leaf {
 /// The number of fewest digits above `low` and up to `high`, so that a rule reads well.
 double round_between(double low, double high) {
   for (int digits = 1; digits < 17; ++digits) {
-    const double rounded = std::stod(fmt::format("{:.{}g}", std::midpoint(low, high), digits));
+    const double rounded =
+        to_number(fmt::format("{:.{}g}", std::midpoint(low, high), digits)).value_or(high);
     if (rounded > low && rounded <= high) return rounded;
   }
   return high;
@@ -102,7 +104,7 @@ std::vector<Box> cheapest_boxes(const Dataset& data, const Rows& rows, const Ten
       const auto inside = [&](int row) {
         return x[row][side.column] >= side.low && x[row][side.column] < side.high;
       };
-      grown.push_back(make_leaf(narrowed_box(parent.box, side), rows_where(parent.rows, inside),
+      grown.push_back(make_leaf(narrowed_box(parent.box, side), those_where(parent.rows, inside),
                                 data, costs, columns));
     }
   }

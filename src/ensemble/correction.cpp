@@ -1,11 +1,11 @@
 #include "ensemble/correction.h"
 
+#include "base/threads.h"
 #include "ensemble/metric.h"
 #include "ensemble/mixture.h"
 #include "features/calendar.h"
 #include "features/scalings.h"
 #include "nn/neighbours.h"
-#include "nn/threads.h"
 
 namespace architope {
 namespace {
@@ -26,7 +26,7 @@ ModulePtr coordinates(const std::vector<int>& columns, const std::vector<double>
   std::vector<Tensor> tables;
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const Input& input = data.inputs[columns[i]];
-    if (input.kind == ColumnKind::text) {
+    if (input.kind == ColumnKind::category) {
       labels.push_back(columns[i]);
       tables.push_back(label_positions(input) * scales[i]);
       continue;
@@ -61,26 +61,28 @@ std::vector<std::vector<int>> leads_of(const std::vector<Input>& inputs,
 class Corrector {
  public:
   Corrector(const Validated& base, const Validation& validation, Rows rows,
-            std::span<const std::uint64_t> keys, Effort effort)
+            std::span<const std::uint64_t> keys, const EffortPlan& effort)
       : base_(base), validation_(validation), data_(validation.data()), rows_(std::move(rows)) {
     const Tensor y = take_rows(data_.y, rows_);
     for (const ModulePtr& model : base.by_fold) {
       const Tensor fitted = forward_rows(*model, data_.x, rows_, validation.runner->threads());
       residuals_.push_back((y - fitted).select(1, 0));
     }
+    const Task::Traits traits = validation.objective->task()->traits();
     std::vector<std::int64_t> own_keys;
     for (const int row : rows_) own_keys.push_back(static_cast<std::int64_t>(keys[row]));
-    task_ = {.keys = to_tensor(own_keys),
-             .queries = positions_in(rows_, validation.folds[0]->held),
-             .squared = validation.objective->loss().kind == Loss::Kind::mse,
-             .rounds = effort == Effort::quick ? 3 : 8,
-             .seed = validation.seed};
+    problem_ = {.keys = to_tensor(own_keys),
+                .queries = positions_in(rows_, validation.folds[0]->held),
+                .squared = traits.degree == 2,
+                .rounds = effort.metric_rounds,
+                .seed = validation.seed};
     // Under a quantile loss, residuals lie to one side by design.
-    const bool lopsided = validation.objective->loss().kind == Loss::Kind::quantile;
+    const bool lopsided = traits.level.value_or(0.5) != 0.5;
     for (Tensor& own : residuals_) own -= lopsided ? own.median().item<double>() : 0;
-    unit_ = take_rows(residuals_[0], task_.queries).abs().mean().clamp_min(1e-300).item<double>();
+    unit_ =
+        take_rows(residuals_[0], problem_.queries).abs().mean().clamp_min(1e-300).item<double>();
     for (Tensor& own : residuals_) own = (own / unit_).to(at::kFloat);
-    task_.residuals = residuals_[0];
+    problem_.residuals = residuals_[0];
     for (const Tensor& held : base.held) correction.held.push_back(at::zeros_like(held));
   }
 
@@ -91,18 +93,19 @@ class Corrector {
       const bool fresh = std::ranges::count(lead, influence.column) == 0;
       if (fresh && columns.size() < kMostAxes) columns.push_back(influence.column);
     }
-    std::ranges::stable_partition(columns,
-                                  [&](int j) { return data_.inputs[j].kind != ColumnKind::text; });
+    std::ranges::stable_partition(
+        columns, [&](int j) { return data_.inputs[j].kind != ColumnKind::category; });
     std::vector<float> start;
     for (const int j : columns) {
       const double size = std::ranges::find(influences, j, &Influence::column)->size;
       const double share = std::sqrt(size / std::max(influences[0].size, 1e-300)) + 0.05;
       start.push_back(std::ranges::count(lead, j) > 0 ? 200 / std::pow(lead.size(), 2) : share);
     }
-    task_.points = positions(*coordinates(columns, std::vector(columns.size(), 1.0), data_, rows_));
-    task_.wanted = residuals_[0].clone().index_add_(
-        0, to_indices(task_.queries), (correction.held[0].select(1, 0) / -unit_).to(at::kFloat));
-    const Metric metric = learn_metric(task_, to_tensor(start));
+    problem_.points =
+        positions(*coordinates(columns, std::vector(columns.size(), 1.0), data_, rows_));
+    problem_.wanted = residuals_[0].clone().index_add_(
+        0, to_indices(problem_.queries), (correction.held[0].select(1, 0) / -unit_).to(at::kFloat));
+    const Metric metric = learn_metric(problem_, to_tensor(start));
 
     std::vector<int> kept;
     std::vector<double> scales;
@@ -116,7 +119,9 @@ class Corrector {
     const Tensor points = positions(*place), clip = at::full({1}, metric.clip, at::kFloat);
     const Tensor values = softened(at::stack(residuals_).mean(0), clip).to(at::kDouble) * unit_;
     const auto module = std::make_shared<Neighbours>(place, points, values, metric.prior);
-    if (!adopt(module, held_corrections(*module, points, clip, metric.prior))) return;
+    const std::string subject =
+        "near in " + data_.inputs[lead.empty() ? influences[0].column : lead[0]].name;
+    if (!adopt(subject, module, held_corrections(*module, points, clip, metric.prior))) return;
     for (std::size_t i = 0; i < kept.size(); ++i) {
       const bool fresh = std::ranges::count(correction.columns, kept[i]) == 0;
       if (fresh && scales[i] > std::ranges::max(scales) / 5) correction.columns.push_back(kept[i]);
@@ -138,7 +143,7 @@ class Corrector {
       for (const Tensor& own :
            to_indices(positions_in(rows_, validation_.folds[k]->held)).split(256)) {
         const auto [listed, weights] = module.nearby(points.index_select(0, own));
-        const Tensor allowed = task_.keys.take(listed).ne(task_.keys.take(own).unsqueeze(1));
+        const Tensor allowed = problem_.keys.take(listed).ne(problem_.keys.take(own).unsqueeze(1));
         pieces.push_back(
             shrunk_mean(weights * allowed, heard.take(listed), at::full({1}, prior, at::kFloat)));
       }
@@ -147,7 +152,7 @@ class Corrector {
     return held;
   }
 
-  bool adopt(const ModulePtr& module, const std::vector<Tensor>& held) {
+  bool adopt(const std::string& subject, const ModulePtr& module, const std::vector<Tensor>& held) {
     const auto with = [&](double gain) {
       Correction sum = correction;
       for (std::size_t k = 0; k < held.size(); ++k) sum.held[k] = sum.held[k] + held[k] * gain;
@@ -161,10 +166,8 @@ class Corrector {
     });
     const std::size_t first = validation_.first_unraced();
     const Validated before = corrected(base_, correction), after = corrected(base_, with(gain));
-    const bool worthwhile =
-        held_error(after, validation_, first) < 0.995 * held_error(before, validation_, first);
-    if (!worthwhile || !gains_beyond_noise(held_losses(before, validation_, first),
-                                           held_losses(after, validation_, first), 2)) {
+    if (!validation_.referee->prefers(kCorrect, subject, held_losses(before, validation_, first),
+                                      held_losses(after, validation_, first))) {
       return false;
     }
     correction = with(gain);
@@ -177,24 +180,25 @@ class Corrector {
   Rows rows_;
   std::vector<Tensor> residuals_;  ///< By fold: of that fold's model, at all rows, in `unit_`s.
   double unit_ = 1;
-  MetricTask task_;
+  MetricProblem problem_;
 };
 
 }  // namespace
 
 Correction fit_correction(const Validated& base, const Validation& validation,
                           const std::vector<Influence>& influences,
-                          std::span<const std::uint64_t> keys, Effort effort) {
+                          std::span<const std::uint64_t> keys, const EffortPlan& effort) {
   const Fold& fold = *validation.folds[0];
   const std::size_t size = fold.train.size() + fold.held.size();
   if (validation.data().y.size(1) > 1 || size < kFewestPoints || size > kMostPoints) return {};
-  if (fold.held.size() < kFewestPoints / 10) return {};
+  if (fold.held.size() < kFewestPoints / 10 || !validation.objective->task()->traits().residual)
+    return {};
   Rows rows;
   std::ranges::merge(fold.train, fold.held, std::back_inserter(rows));
   Corrector corrector(base, validation, std::move(rows), keys, effort);
   for (const auto& lead : leads_of(validation.data().inputs, influences)) {
     corrector.try_lead(lead, influences);
-    if (effort == Effort::quick) break;
+    if (!effort.explores) break;
   }
   return corrector.correction;
 }

@@ -17,7 +17,7 @@ struct Correction {
 /// with several targets, or with too few or too many rows, get no correction.
 Correction fit_correction(const Validated& base, const Validation& validation,
                           const std::vector<Influence>& influences,
-                          std::span<const std::uint64_t> keys, Effort effort);
+                          std::span<const std::uint64_t> keys, const EffortPlan& effort);
 
 Validated corrected(Validated validated, const Correction& correction);
 

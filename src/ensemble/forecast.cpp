@@ -1,36 +1,22 @@
 #include "ensemble/forecast.h"
 
-#include "partition/boxes.h"
-
 namespace architope {
 
-ModulePtr divide_by_dates(const std::vector<Input>& inputs, ModulePtr inside,
-                          const ModulePtr& outside) {
-  for (int j = 0; outside && j < inputs.size(); ++j) {
-    const Input& date = inputs[j];
-    if (date.kind != ColumnKind::date) continue;
-    const PartitionPtr beyond = box_partition({{"beyond", {{j, Range().low, date.low}}},
-                                               {"beyond", {{j, point_range(j, date.high).high}}}},
-                                              inputs);
-    inside = std::make_shared<ArchitopeModule>(beyond, inside, std::vector{outside});
-  }
-  return inside;
-}
-
-bool leans_on_nearby_dates(const Global& global, const Correction& correction) {
-  const auto interpolates = [](const Entry& member) {
-    return member.candidate.recipe.waves > 0 && member.candidate.recipe.time_frequency > 0;
+bool leans_on_nearby_dates(const Ensemble& ensemble, const Correction& correction) {
+  const auto interpolates = [](const Trial& member) {
+    const Json& settings = member.candidate.settings;
+    return settings.value("waves", 0) > 0 && settings.value("time-frequency", 0.0) > 0;
   };
   const auto is_date = [&](int j) {
-    return global.validation.data().inputs[j].kind == ColumnKind::date;
+    return ensemble.validation.data().inputs[j].kind == ColumnKind::date;
   };
-  return std::ranges::any_of(global.members, interpolates) ||
+  return std::ranges::any_of(ensemble.members, interpolates) ||
          std::ranges::any_of(correction.columns, is_date);
 }
 
 std::optional<Forecast> fit_forecast(const Validation& whole, const Candidate& leader, bool apart,
                                      const std::vector<Influence>& influences, const Rows& rows,
-                                     Effort effort) {
+                                     const EffortPlan& effort) {
   const Dataset& data = whole.data();
   const auto is_date = [&](int j) { return data.inputs[j].kind == ColumnKind::date; };
   const auto date = std::ranges::find_if(influences, is_date, &Influence::column);
@@ -43,20 +29,19 @@ std::optional<Forecast> fit_forecast(const Validation& whole, const Candidate& l
   if (apart) forward.folds.push_back(std::make_shared<Fold>(Fold{rows}));
   Candidate candidate = leader;
   if (apart) {
-    const Portfolio usual(data, rows, candidate.training.loss, Effort::standard, true);
-    candidate = usual.first();
-    candidate.recipe.power = leader.recipe.power;
+    const Portfolio usual(data, rows, candidate.loss, plan_for(Effort::standard), true);
+    candidate = where_known({{"power", leader.settings.value("power", 1.0)}}, usual.first());
   }
-  std::vector<Entry> entries = {{candidate, forward, "forecast", {}, !apart}};
-  if (apart && effort != Effort::quick) {
-    candidate.recipe.bins = 0;
-    entries.push_back({candidate, forward, "forecast"});
+  std::vector<Trial> trials = {{candidate, forward, "forecast", {}, !apart}};
+  if (apart && effort.explores) {
+    candidate = where_known({{"bins", 0}}, candidate);
+    trials.push_back({candidate, forward, "forecast"});
   }
-  if (apart) entries.push_back({as_linear(candidate), forward, "forecast"});
-  train_entries("Holding out the latest period", entries);
+  if (apart) trials.push_back({as_linear(candidate), forward, "forecast"});
+  train_trials("Holding out the latest period", trials);
   std::vector<Validated> members;
-  for (const Entry& entry : entries) {
-    if (entry.validated()) members.push_back(*entry.validated());
+  for (const Trial& trial : trials) {
+    if (trial.validated()) members.push_back(*trial.validated());
   }
   if (members.empty()) return {};
   const Mixture mixture = mix(members, forward);

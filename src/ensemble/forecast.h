@@ -13,19 +13,14 @@ struct Forecast {
   ModulePtr model;   ///< For dates beyond. Null if f_0 leans on no nearby dates, and can serve.
 };
 
-/// `inside` within the ranges of all the dates among a schema's `inputs`, and `outside`, unless
-/// it is null, beyond any.
-ModulePtr divide_by_dates(const std::vector<Input>& inputs, ModulePtr inside,
-                          const ModulePtr& outside);
-
 /// Whether f_0 fills in between known dates, in ways that fail beyond them.
-bool leans_on_nearby_dates(const Global& global, const Correction& correction);
+bool leans_on_nearby_dates(const Ensemble& ensemble, const Correction& correction);
 
 /// Tries `leader` on the latest period or, if `apart`, trains other networks for the dates beyond.
 /// Empty if `rows` have no date, or no latest period to hold out. That period is by the first date
 /// among `influences`, which rank the table's own columns.
 std::optional<Forecast> fit_forecast(const Validation& whole, const Candidate& leader, bool apart,
                                      const std::vector<Influence>& influences, const Rows& rows,
-                                     Effort effort);
+                                     const EffortPlan& effort);
 
 }  // namespace architope

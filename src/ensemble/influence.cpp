@@ -1,6 +1,6 @@
 #include "ensemble/influence.h"
 
-#include "kernels/random.h"
+#include "base/random.h"
 
 namespace architope {
 

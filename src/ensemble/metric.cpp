@@ -1,7 +1,7 @@
 #include "ensemble/metric.h"
 
+#include "base/random.h"
 #include "kernels/nearest.h"
-#include "kernels/random.h"
 #include "nn/neighbours.h"
 
 namespace architope {
@@ -16,10 +16,10 @@ struct Neighbourhoods {
   Tensor wanted;              ///< [queries, 1]
 };
 
-Neighbourhoods neighbourhoods(const MetricTask& task, const Tensor& scales, int round) {
-  Rows queries = sample_rows(task.queries, kQueries, derive_seed(task.seed, round));
+Neighbourhoods neighbourhoods(const MetricProblem& problem, const Tensor& scales, int round) {
+  Rows queries = sample_rows(problem.queries, kQueries, derive_seed(problem.seed, round));
   Random(round).shuffle(queries);
-  const Tensor scaled = (task.points * scales).contiguous(), by_axis = scaled.t().contiguous();
+  const Tensor scaled = (problem.points * scales).contiguous(), by_axis = scaled.t().contiguous();
   Rows found;
   for (const int query : queries) {
     const float* at = scaled.data_ptr<float>() + query * scaled.size(1);
@@ -29,9 +29,9 @@ Neighbourhoods neighbourhoods(const MetricTask& task, const Tensor& scales, int 
   }
   const auto n = std::ssize(queries);
   const auto own = [&](const Tensor& values) { return take_rows(values, queries).unsqueeze(1); };
-  return {(take_rows(task.points, found).view({n, kHeard, -1}) - own(task.points)).square(),
-          take_rows(task.keys, found).view({n, -1}).ne(own(task.keys)).to(at::kFloat),
-          take_rows(task.residuals, found).view({n, -1}), own(task.wanted)};
+  return {(take_rows(problem.points, found).view({n, kHeard, -1}) - own(problem.points)).square(),
+          take_rows(problem.keys, found).view({n, -1}).ne(own(problem.keys)).to(at::kFloat),
+          take_rows(problem.residuals, found).view({n, -1}), own(problem.wanted)};
 }
 
 }  // namespace
@@ -40,18 +40,18 @@ Tensor softened(const Tensor& residuals, const Tensor& clip) {
   return residuals * ((residuals / clip).square() + 1).rsqrt();
 }
 
-Metric learn_metric(const MetricTask& task, const Tensor& start) {
+Metric learn_metric(const MetricProblem& problem, const Tensor& start) {
   const std::int64_t axes = start.size(0);
-  Neighbourhoods near = neighbourhoods(task, start, 0);
+  Neighbourhoods near = neighbourhoods(problem, start, 0);
   // At first, the eighth neighbour of a typical point has a tenth of the weight of its twin.
   const Tensor reach = near.gaps.select(1, 8).mv(start.square()).sqrt().median().clamp_min(0.02);
   // The logarithms of the scales, the prior, the clip and the gain.
   const Tensor logs = at::cat({start * 2 / reach, to_tensor<float>({0.5, 4, 0.7})}).log();
   const Tensor first = at::zeros_like(logs), second = at::zeros_like(logs);
-  const int steps = task.rounds * kStepsARound;
+  const int steps = problem.rounds * kStepsARound;
   for (int step = 0; step < steps; ++step) {
     if (step > 0 && step % kStepsARound == 0) {
-      near = neighbourhoods(task, logs.slice(0, 0, axes).exp(), step);
+      near = neighbourhoods(problem, logs.slice(0, 0, axes).exp(), step);
     }
     const at::AutoGradMode gradients(true);
     const auto batch = [&](const Tensor& all) {
@@ -63,7 +63,7 @@ Metric learn_metric(const MetricTask& task, const Tensor& start) {
     const Tensor heard = softened(batch(near.residuals), values[axes + 1]);
     const Tensor error =
         shrunk_mean(weights, heard, values[axes]) * values[axes + 2] - batch(near.wanted);
-    (task.squared ? error.square() : error.abs()).mean().backward();
+    (problem.squared ? error.square() : error.abs()).mean().backward();
     const Tensor gradient = leaf.grad().nan_to_num(0, 0, 0);
     first.lerp_(gradient, 0.2);
     second.lerp_(gradient.square(), 0.05);

@@ -5,7 +5,7 @@
 namespace architope {
 
 /// Points whose residuals should predict one another. Residuals are of about size 1.
-struct MetricTask {
+struct MetricProblem {
   Tensor points;     ///< float32 [points, axes]
   Tensor residuals;  ///< float32 [points]
   Tensor keys;       ///< int64 [points]; points of one key never inform each other.
@@ -25,6 +25,6 @@ struct Metric {
 Tensor softened(const Tensor& residuals, const Tensor& clip);
 
 /// Learns by gradient descent how far each axis counts, from the proportions in `start`.
-Metric learn_metric(const MetricTask& task, const Tensor& start);
+Metric learn_metric(const MetricProblem& problem, const Tensor& start);
 
 }  // namespace architope

@@ -3,21 +3,6 @@
 namespace architope {
 namespace {
 
-void add_terms(const ModulePtr& module, double weight, std::vector<ModulePtr>& terms,
-               std::vector<double>& weights) {
-  if (module->kind() == "blend") {
-    for (std::size_t i = 0; i < module->members().size(); ++i) {
-      const double inner = module->settings()["weights"][i];
-      add_terms(module->members()[i], weight * inner, terms, weights);
-    }
-  } else if (const auto known = std::ranges::find(terms, module); known != terms.end()) {
-    weights[known - terms.begin()] += weight;
-  } else {
-    terms.push_back(module);
-    weights.push_back(weight);
-  }
-}
-
 /// From the held-out rows of every fold but `skipped`, or of all if that leaves none.
 std::vector<double> weights_without(const std::vector<Validated>& members,
                                     const Validation& validation, std::size_t skipped) {
@@ -62,13 +47,6 @@ std::vector<double> greedy_weights(const Objective& objective,
     for (double& weight : best) weight /= step;
   }
   return best;
-}
-
-ModulePtr flat_blend(const std::vector<ModulePtr>& members, std::span<const double> weights) {
-  std::vector<ModulePtr> terms;
-  std::vector<double> sums;
-  for (std::size_t i = 0; i < members.size(); ++i) add_terms(members[i], weights[i], terms, sums);
-  return blend(terms, sums);
 }
 
 Mixture mix(const std::vector<Validated>& members, const Validation& validation) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ensemble/validation.h"
+#include "nn/blend.h"
 
 namespace architope {
 
@@ -17,8 +18,5 @@ struct Mixture : Validated {
 /// The best weighted mean of `members`. Each fold's held-out predictions use weights chosen on the
 /// other folds, so the choice does not flatter them.
 Mixture mix(const std::vector<Validated>& members, const Validation& validation);
-
-/// As `blend`, with nested blends opened, so that a module that they share runs once.
-ModulePtr flat_blend(const std::vector<ModulePtr>& members, std::span<const double> weights);
 
 }  // namespace architope

@@ -1,7 +1,5 @@
 #include "ensemble/portfolio.h"
 
-#include <bit>
-
 #include "features/calendar.h"
 
 namespace architope {
@@ -13,16 +11,10 @@ constexpr std::size_t kMostMoments = 6;
 const Json kLinear = {{"linear", true}, {"bins", 0},    {"waves", 0},       {"depth", 0},
                       {"power", 1},     {"rate", 0.05}, {"weight-decay", 0}};
 
-int batch_for(std::size_t rows) {
-  const std::size_t most = rows > 100'000 ? 512 : 256;
-  return static_cast<int>(std::clamp<std::size_t>(std::bit_ceil(rows / 32), 16, most));
-}
-
-Candidate usual_candidate(const Loss& loss, std::size_t rows) {
+NetworkSettings usual_network(std::size_t rows) {
   const auto epochs = std::lround(2700 / std::sqrt(static_cast<double>(rows)));
-  return {.network = {{"height", 128}, {"depth", 2}, {"activation", "relu"}, {"start", "scaled"}},
-          .training = {.loss = loss,
-                       .rate = 0.01,
+  return {.shape = {{"height", 128}, {"depth", 2}, {"activation", "relu"}, {"start", "scaled"}},
+          .training = {.rate = 0.01,
                        .beta2 = 0.95,
                        .weight_decay = 0.5,
                        .batch = batch_for(rows),
@@ -32,16 +24,12 @@ Candidate usual_candidate(const Loss& loss, std::size_t rows) {
 
 }  // namespace
 
-Effort parse_effort(const std::string& name) {
-  return name == "quick" ? Effort::quick : name == "thorough" ? Effort::thorough : Effort::standard;
-}
-
-Portfolio::Portfolio(const Dataset& data, const Rows& rows, const Loss& loss, Effort effort,
-                     bool forward)
-    : effort_(effort), rows_(rows.size()), first_(usual_candidate(loss, rows.size())) {
+Portfolio::Portfolio(const Dataset& data, const Rows& rows, const TaskPtr& loss,
+                     const EffortPlan& effort, bool forward)
+    : effort_(effort), rows_(rows.size()), loss_(loss), first_(usual_network(rows.size())) {
   const Rows sample = sample_rows(rows, 2000, 0);
   // A median or a quantile survives a rising transform of the target; a mean does not.
-  skewed_ = loss.kind == Loss::Kind::mae || loss.kind == Loss::Kind::quantile;
+  skewed_ = loss->traits().level.has_value();
   for (int k = 0; k < data.y.size(1); ++k) {
     skewed_ &= Distribution(column_at(data.y, k, sample)).skewness() > 0.5;
   }
@@ -67,16 +55,10 @@ Portfolio::Portfolio(const Dataset& data, const Rows& rows, const Loss& loss, Ef
   }
   has_trend_ &= forward;
   int& epochs = first_.training.epochs;
-  epochs = effort == Effort::quick      ? (epochs + 1) / 2
-           : effort == Effort::thorough ? 2 * epochs
-                                        : epochs;
+  epochs = static_cast<int>(std::ceil(epochs * effort.length));
 }
 
-int Portfolio::rounds() const { return std::array{1, 3, 6}[static_cast<int>(effort_)]; }
-
-int Portfolio::finalists() const {
-  return std::array{1, 4, 6}[static_cast<int>(effort_)] * (rows_ < 4000 ? 2 : 1);
-}
+int Portfolio::finalists() const { return effort_.finalists * (rows_ < 4000 ? 2 : 1); }
 
 std::vector<Move> Portfolio::moves(int round, const Candidate& best) const {
   if (round == 0) return feature_moves();
@@ -92,26 +74,27 @@ std::vector<Move> Portfolio::feature_moves() const {
   if (recipe.waves > 0) moves.push_back({"waves", {{"waves", 0}}});
   for (const std::string& name : other_moments_) moves.push_back({"waves", {{"moment", name}}});
   if (has_trend_) moves.push_back({"trend", {{"trend", false}}});
-  if (effort_ == Effort::quick) return moves;
+  if (!effort_.explores) return moves;
   if (skewed_) moves.insert(moves.end(), {{"power", {{"power", 0}}}, {"power", {{"power", 1}}}});
   if (has_codes_) moves.push_back({"codes", {{"codes", true}}});
   if (has_long_labels_) moves.push_back({"means", {{"means", true}}});
   return moves;
 }
 
-std::vector<Move> Portfolio::training_moves(const Candidate& best) const {
+std::vector<Move> Portfolio::training_moves(const Candidate& candidate) const {
+  const NetworkSettings best = network_settings(candidate);
   const Training& training = best.training;
   const double decay = training.weight_decay;
   const int epochs = training.epochs, bins = best.recipe.bins;
   std::vector<Move> moves = {
       {"decay", {{"weight-decay", decay / 4}, {"rate", training.rate / 2}}},
       {"decay", {{"weight-decay", std::min(decay * 2.5, 5.0)}}},
-      {"dropout", {{"dropout", best.network.value("dropout", 0.0) > 0 ? 0.3 : 0.15}}},
+      {"dropout", {{"dropout", best.shape.value("dropout", 0.0) > 0 ? 0.3 : 0.15}}},
       {"length", {{"epochs", (epochs + 2) / 3}}}};
   if (epochs <= 3 * first_.training.epochs)
     moves.push_back({"length", {{"epochs", epochs * 5 / 2}}});
   if (bins > first_.recipe.bins && bins < 64) moves.push_back({"bins", {{"bins", 3 * bins}}});
-  if (training.loss.kind == Loss::Kind::mae) moves.push_back({"loss", {{"loss", "huber:0.2"}}});
+  if (candidate.loss->name() == "mae") moves.push_back({"loss", {{"loss", "huber:0.2"}}});
   if (bins == 0 && best.recipe.waves == 0) {
     moves.push_back({"decay",
                      {{"activation", "silu"},
@@ -123,8 +106,9 @@ std::vector<Move> Portfolio::training_moves(const Candidate& best) const {
   return moves;
 }
 
-std::vector<Move> Portfolio::growth_moves(const Candidate& best) const {
-  const int height = best.network["height"], epochs = best.training.epochs;
+std::vector<Move> Portfolio::growth_moves(const Candidate& candidate) const {
+  const NetworkSettings best = network_settings(candidate);
+  const int height = best.shape["height"], epochs = best.training.epochs;
   // Where neither longer training nor waves have paid, noise is the limit and size will not pay.
   if (epochs <= first_.training.epochs && best.recipe.waves == 0) return {};
   std::vector<Move> moves;
@@ -136,38 +120,30 @@ std::vector<Move> Portfolio::growth_moves(const Candidate& best) const {
   return moves;
 }
 
-Candidate smooth_candidate(const Loss& loss, std::size_t rows) {
-  Candidate candidate = usual_candidate(loss, rows);
-  candidate.network.update({{"height", 48}, {"activation", "silu"}});
-  Training& training = candidate.training;
+Candidate smooth_candidate(const TaskPtr& loss, std::size_t rows) {
+  NetworkSettings network = usual_network(rows);
+  network.shape.update({{"height", 48}, {"activation", "silu"}});
+  Training& training = network.training;
   training.weight_decay = 0.02;
   training.batch = std::min(training.batch, rows > 100'000 ? 256 : 64);
   training.epochs = std::clamp<int>(8000 / std::sqrt(static_cast<double>(rows)), 4, 300);
-  return candidate;
+  return network_candidate(network, loss);
 }
 
-Candidate resized(Candidate candidate, std::size_t from, std::size_t to) {
-  Training& training = candidate.training;
-  const double factor = std::sqrt(static_cast<double>(from) / static_cast<double>(to));
-  training.epochs = std::max<int>(3, std::lround(training.epochs * std::min(factor, 2.0)));
-  training.batch = batch_for(to);
-  training.weight_decay *= std::min(factor, 1.0);
-  return candidate;
+Candidate resized(const Candidate& candidate, std::size_t from, std::size_t to) {
+  return learner_of(candidate).resized(candidate, from, to);
 }
 
-Candidate for_tuning(Candidate candidate, std::size_t rows) {
-  Training& training = candidate.training;
-  training.epochs = std::clamp(training.epochs / 4, 2, 12);
-  training.rate /= 5;
-  training.batch = std::min(training.batch, 2 * batch_for(rows));
-  return candidate;
+Candidate for_part(const Candidate& candidate, std::size_t from, std::size_t to) {
+  Candidate own = resized(candidate, from, to);
+  own.epochs = std::min(own.epochs, candidate.epochs);
+  return own;
 }
 
 Candidate as_linear(const Candidate& candidate) { return read_candidate(kLinear, "", candidate); }
 
-Candidate for_forecast(Candidate candidate) {
-  candidate.recipe.time_frequency = 0;
-  return candidate;
+Candidate for_forecast(const Candidate& candidate) {
+  return where_known({{"time-frequency", 0}}, candidate);
 }
 
 }  // namespace architope

@@ -1,5 +1,6 @@
 #include "ensemble/race.h"
 
+#include "base/message.h"
 #include "ensemble/influence.h"
 
 namespace architope {
@@ -22,10 +23,10 @@ class Race {
       places_.emplace(Json(candidate), trials.size());
       trials.push_back({candidate, track_, "f_0", {}, !trials.empty(), options_.curves});
     }
-    train_entries(stage, trials);
+    train_trials(stage, trials);
     std::vector<double> errors;
     for (const Candidate& candidate : candidates) {
-      const Entry* entry = find(candidate);
+      const Trial* entry = find(candidate);
       errors.push_back(entry != nullptr ? entry->error() : INFINITY);
     }
     return errors;
@@ -34,12 +35,12 @@ class Race {
   /// Each round tries its moves one at a time, and the next starts from all that gained.
   void climb(const Portfolio& portfolio) {
     Candidate best = portfolio.first();
-    for (int round = 0; round < portfolio.rounds(); ++round) {
+    for (int round = 0; round < options_.effort.rounds; ++round) {
       const std::vector<Move> moves = portfolio.moves(round, best);
       std::vector<Candidate> candidates = {best};
       for (const Move& move : moves) candidates.push_back(read_candidate(move.settings, "", best));
       const std::vector<double> errors =
-          run(fmt::format("Racing, round {} of {}", round + 1, portfolio.rounds()), candidates);
+          run(fmt::format("Racing, round {} of {}", round + 1, options_.effort.rounds), candidates);
       std::map<std::string, std::size_t> gains;
       for (std::size_t i = 0; i < moves.size(); ++i) {
         if (!(errors[i + 1] < errors[0] * (1 - kLeastGain))) continue;
@@ -62,10 +63,10 @@ class Race {
       Candidate fewer = all;
       for (const auto& [column, size] : ranked) {
         if (size > times * ranked[ranked.size() / 2].size)
-          fewer.recipe.columns.push_back(data.inputs[column].name);
+          fewer.columns.push_back(data.inputs[column].name);
       }
       candidates.push_back(fewer);
-      if (options_.effort == Effort::quick) break;
+      if (!options_.effort.explores) break;
     }
     std::vector<double> errors = run("Racing with fewer columns", candidates);
     // Dropping columns on a small sample's word is a risk, so it must gain clearly.
@@ -74,17 +75,17 @@ class Race {
   }
 
   /// Up to `count` trials that do well together, the weightiest first.
-  [[nodiscard]] std::vector<const Entry*> finalists(int count) const {
-    std::vector<const Entry*> ranked;
-    for (const Entry& trial : trials) {
+  [[nodiscard]] std::vector<const Trial*> finalists(int count) const {
+    std::vector<const Trial*> ranked;
+    for (const Trial& trial : trials) {
       if (std::isfinite(trial.error())) ranked.push_back(&trial);
     }
     if (ranked.empty()) throw DataError("Every candidate diverged. Lower the rates.");
-    std::ranges::stable_sort(ranked, {}, &Entry::error);
+    std::ranges::stable_sort(ranked, {}, &Trial::error);
     std::vector<Tensor> predictions;
     predictions.reserve(ranked.size());
-    for (const Entry* trial : ranked) predictions.push_back(trial->outcomes[0].predictions);
-    std::vector<const Entry*> chosen;
+    for (const Trial* trial : ranked) predictions.push_back(trial->outcomes[0].predictions);
+    std::vector<const Trial*> chosen;
     for (int steps = 1; steps <= 2 * count && chosen.size() < count; ++steps) {
       const auto weights = greedy_weights(*track_.objective, predictions, track_.held(), steps);
       for (std::size_t i = 0; i < ranked.size() && chosen.size() < count; ++i) {
@@ -95,10 +96,10 @@ class Race {
     return chosen;
   }
 
-  std::vector<Entry> trials;
+  std::vector<Trial> trials;
 
  private:
-  [[nodiscard]] const Entry* find(const Candidate& candidate) const {
+  [[nodiscard]] const Trial* find(const Candidate& candidate) const {
     const auto found = places_.find(Json(candidate));
     return found == places_.end() ? nullptr : &trials[found->second];
   }
@@ -122,21 +123,22 @@ std::vector<Candidate> stated_candidates(const Json& list, const Candidate& base
 
 }  // namespace
 
-const Entry& Global::leader() const {
+const Trial& Ensemble::leader() const {
   return members[std::ranges::max_element(mixture.weights) - mixture.weights.begin()];
 }
 
-Global fit_global(const Validation& validation, const RaceOptions& options) {
+Ensemble fit_ensemble(const Validation& validation, const RaceOptions& options) {
   const Fold& whole = *validation.folds[0];
   const auto fold = std::make_shared<Fold>(Fold{sample_rows(whole.train, kMostRacedRows, 1),
                                                 sample_rows(whole.held, kMostRacedRows / 2, 2)});
   const bool sampled = fold->train != whole.train || fold->held != whole.held;
-  const Portfolio portfolio(validation.data(), fold->train, options.loss, options.effort,
-                            options.forward);
-  const Validation track{validation.runner, validation.objective, {fold}, validation.seed};
+  const Portfolio portfolio(validation.data(), fold->train, validation.objective->task(),
+                            options.effort, options.forward);
+  const Validation track{validation.runner, validation.objective, {fold}, validation.seed, {},
+                         validation.referee};
   Race race(track, options);
-  std::vector<Entry> finalists;
-  const Entry* winner = nullptr;
+  std::vector<Trial> finalists;
+  const Trial* winner = nullptr;
   if (options.settled) {
     for (const Candidate& candidate : stated_candidates(options.candidates, portfolio.first())) {
       finalists.push_back({candidate, validation, "f_0", {}, !finalists.empty()});
@@ -145,32 +147,32 @@ Global fit_global(const Validation& validation, const RaceOptions& options) {
     const bool stated = !options.candidates.is_null();
     if (stated) race.run("Racing", stated_candidates(options.candidates, portfolio.first()));
     if (!stated) race.climb(portfolio);
-    for (const Entry* trial : race.finalists(portfolio.finalists())) {
+    for (const Trial* trial : race.finalists(portfolio.finalists())) {
       if (winner == nullptr) winner = trial;
-      Entry& entry = finalists.emplace_back(trial->candidate, validation, trial->role);
+      Trial& entry = finalists.emplace_back(trial->candidate, validation, trial->role);
       // A network from the race could stand in, but forward in time it lacks the latest rows.
       entry.optional = !options.forward || trial != winner;
       if (sampled)
         entry.candidate = resized(entry.candidate, fold->train.size(), whole.train.size());
-      if (!stated) entry.candidate.training.epochs *= portfolio.stretch();
-      if (!sampled && entry.candidate.training.epochs == trial->candidate.training.epochs) {
+      if (!stated) entry.candidate.epochs *= options.effort.stretch;
+      if (!sampled && entry.candidate.epochs == trial->candidate.epochs) {
         entry.outcomes = trial->outcomes;
       }
     }
   }
-  train_entries("Training the best", finalists);
-  std::erase_if(finalists, [](const Entry& entry) { return !entry.validated(); });
+  train_trials("Training the best", finalists);
+  std::erase_if(finalists, [](const Trial& entry) { return !entry.validated(); });
   if (finalists.empty() && winner == nullptr)
-    throw DataError("The stored settings diverged on these rows. Fit without --like.");
+    throw DataError(message("The stored settings diverged on these rows. Fit without --like."));
   if (finalists.empty()) finalists.push_back(*winner);
 
   std::vector<Validated> members;
   members.reserve(finalists.size());
-  for (const Entry& entry : finalists) members.push_back(*entry.validated());
+  for (const Trial& entry : finalists) members.push_back(*entry.validated());
   const Validation& used = finalists[0].validation;
-  Global global{used, std::move(race.trials), finalists, mix(members, used)};
-  global.validation.columns = global.leader().candidate.recipe.columns;
-  return global;
+  Ensemble ensemble{used, std::move(race.trials), finalists, mix(members, used)};
+  ensemble.validation.columns = ensemble.leader().candidate.columns;
+  return ensemble;
 }
 
 }  // namespace architope

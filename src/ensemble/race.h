@@ -6,8 +6,7 @@
 namespace architope {
 
 struct RaceOptions {
-  Loss loss;
-  Effort effort = Effort::standard;
+  EffortPlan effort;
   bool forward = false;
   int trials = 0;        ///< The most candidates to try; 0 for the whole portfolio.
   Json candidates;       ///< If a list, settings to try in place of the portfolio.
@@ -16,17 +15,17 @@ struct RaceOptions {
 };
 
 /// The networks for all rows: f_0, before any correction.
-struct Global {
+struct Ensemble {
   Validation validation;      ///< Only the raced fold, if the time limit left no other.
-  std::vector<Entry> trials;  ///< On the raced fold.
-  std::vector<Entry> members;
+  std::vector<Trial> trials;  ///< On the raced fold.
+  std::vector<Trial> members;
   Mixture mixture;
 
   /// The member of the largest weight.
-  [[nodiscard]] const Entry& leader() const;
+  [[nodiscard]] const Trial& leader() const;
 };
 
 /// Races settings on the first fold, or on a sample of it, and trains the best on all folds.
-Global fit_global(const Validation& validation, const RaceOptions& options);
+Ensemble fit_ensemble(const Validation& validation, const RaceOptions& options);
 
 }  // namespace architope

@@ -5,13 +5,13 @@
 
 namespace architope {
 
-Spread fit_spread(const Tensor& predicted, const Validation& validation,
+Spread fit_spread(const Tensor& misses, const Validation& validation,
                   std::span<const std::uint64_t> keys) {
   const Dataset& data = validation.data();
   const Rows held = validation.held();
   // On a law with no noise, the folds' networks can be more exact than their blend is.
   const Tensor y = take_rows(data.y, held);
-  const Tensor errors = (predicted - y).abs().maximum(1e-4 * tamed(y).std(0, false));
+  const Tensor errors = misses.maximum(1e-4 * tamed(y).std(0, false));
   const Tensor usual = errors.mean(0).clamp_min(1e-150);
   Spread flat{constant(to_vector<double>(usual)), errors / usual};
   if (held.size() < 400) return flat;
@@ -22,20 +22,21 @@ Spread fit_spread(const Tensor& predicted, const Validation& validation,
   own_keys.reserve(held.size());
   for (const int row : held) own_keys.push_back(keys[row]);
   const Rows rows = all_rows(sizes.rows());
-  const Objective objective({Loss::Kind::mae}, sizes, rows);
+  const Objective objective(make_task("mae"), sizes, rows);
   const Validation halves{validation.runner, &objective,
                           grouped_folds(rows, own_keys, 2, validation.seed), validation.seed,
                           validation.columns};
   if (halves.folds.size() < 2) return flat;
-  Candidate candidate = smooth_candidate({Loss::Kind::mse}, held.size() / 2);
-  candidate.network["activation"] = "relu";
-  candidate.recipe.power = 0.5;
-  candidate.training.weight_decay = 1;
-  candidate.training.batch *= 2;
-  candidate.training.epochs = std::min(12, candidate.training.epochs / 6 + 1);
-  Entry entry{candidate, halves, "spread"};
-  train_entries("Calibrating intervals", {&entry});
-  const auto validated = entry.validated();
+  Candidate candidate = smooth_candidate(make_task("mse"), held.size() / 2);
+  candidate = read_candidate({{"activation", "relu"},
+                              {"power", 0.5},
+                              {"weight-decay", 1},
+                              {"batch", 2 * candidate.settings["batch"].get<int>()},
+                              {"epochs", std::min(12, candidate.epochs / 6 + 1)}},
+                             "", candidate);
+  Trial trial{candidate, halves, "spread"};
+  train_trials("Calibrating intervals", {&trial});
+  const auto validated = trial.validated();
   if (!validated) return flat;
 
   // A share of the usual error keeps the spread from 0, where one miss would be a huge score.

@@ -10,8 +10,9 @@ struct Spread {
   Tensor scores;    ///< |error| / spread, in the order of `Validation::held`, each out of fold.
 };
 
-/// Learns the size of the held-out errors. `keys` hold rows of the table together, as in the folds.
-Spread fit_spread(const Tensor& predicted, const Validation& validation,
+/// Learns the size of the held-out `misses`. `keys` hold rows of the table together, as in the
+/// folds.
+Spread fit_spread(const Tensor& misses, const Validation& validation,
                   std::span<const std::uint64_t> keys);
 
 }  // namespace architope

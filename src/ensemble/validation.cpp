@@ -21,7 +21,7 @@ std::size_t Validation::fewest_rows() const {
 }
 
 std::vector<Validation> Validation::by_part(const std::vector<int>& route, int parts) const {
-  std::vector<Validation> divided(parts, {runner, objective, {}, seed, columns});
+  std::vector<Validation> divided(parts, {runner, objective, {}, seed, columns, referee});
   for (const FoldPtr& fold : folds) {
     std::vector<Fold> own(parts);
     for (const auto side : {&Fold::train, &Fold::held}) {
@@ -38,13 +38,6 @@ std::vector<Validation> Validation::by_part(const std::vector<int>& route, int p
 
 Tensor Validated::all_held(std::size_t first) const {
   return at::cat(at::TensorList(held).slice(first));
-}
-
-Rows positions_in(const Rows& all, const Rows& some) {
-  Rows positions;
-  positions.reserve(some.size());
-  for (const int row : some) positions.push_back(std::ranges::lower_bound(all, row) - all.begin());
-  return positions;
 }
 
 Validated narrowed(const Validated& validated, const Validation& whole, const Validation& part) {
@@ -64,9 +57,9 @@ double held_error(const Validated& validated, const Validation& validation, std:
   return validation.objective->mean(validated.all_held(first), validation.held(first));
 }
 
-double Entry::error() const { return outcomes.empty() ? INFINITY : outcomes[0].error(); }
+double Trial::error() const { return outcomes.empty() ? INFINITY : outcomes[0].error(); }
 
-std::optional<Validated> Entry::validated() const {
+std::optional<Validated> Trial::validated() const {
   if (outcomes.size() < validation.folds.size()) return {};
   Validated result;
   for (const Outcome& outcome : outcomes) {
@@ -80,23 +73,22 @@ std::optional<Validated> Entry::validated() const {
   return result;
 }
 
-void train_entries(const std::string& stage, const std::vector<Entry*>& entries,
-                   std::size_t folds) {
+void train_trials(const std::string& stage, const std::vector<Trial*>& trials, std::size_t folds) {
   std::vector<Job> jobs;
-  std::vector<Entry*> owners;
-  for (Entry* entry : entries) {
-    const Validation& validation = entry->validation;
-    for (auto k = entry->outcomes.size(); k < std::min(folds, validation.folds.size()); ++k) {
-      const std::string role = fmt::format("{} {}", entry->role, k);
-      Job& job = jobs.emplace_back(entry->candidate, validation.folds[k],
-                                   job_seed(validation.seed, entry->candidate, role));
-      if (job.candidate.recipe.columns.empty()) job.candidate.recipe.columns = validation.columns;
-      job.optional = entry->optional;
-      if (!entry->start.empty()) job.start.model = entry->start[k];
+  std::vector<Trial*> owners;
+  for (Trial* trial : trials) {
+    const Validation& validation = trial->validation;
+    for (auto k = trial->outcomes.size(); k < std::min(folds, validation.folds.size()); ++k) {
+      const std::string role = fmt::format("{} {}", trial->role, k);
+      Job& job = jobs.emplace_back(trial->candidate, validation.folds[k],
+                                   job_seed(validation.seed, trial->candidate, role));
+      if (job.candidate.columns.empty()) job.candidate.columns = validation.columns;
+      job.optional = trial->optional;
+      if (!trial->start.empty()) job.start.model = trial->start[k];
       std::set<int> eighths;
       for (int i = 1; i <= 8; ++i) eighths.insert((job.last_epoch() * i + 7) / 8);
-      if (entry->curve && k == 0) job.checkpoints.assign(eighths.begin(), eighths.end());
-      owners.push_back(entry);
+      if (trial->curve && k == 0) job.checkpoints.assign(eighths.begin(), eighths.end());
+      owners.push_back(trial);
     }
   }
   if (jobs.empty()) return;
@@ -107,11 +99,11 @@ void train_entries(const std::string& stage, const std::vector<Entry*>& entries,
   }
 }
 
-void train_entries(const std::string& stage, std::vector<Entry>& entries, std::size_t folds) {
-  std::vector<Entry*> pointers;
-  pointers.reserve(entries.size());
-  for (Entry& entry : entries) pointers.push_back(&entry);
-  train_entries(stage, pointers, folds);
+void train_trials(const std::string& stage, std::vector<Trial>& trials, std::size_t folds) {
+  std::vector<Trial*> pointers;
+  pointers.reserve(trials.size());
+  for (Trial& trial : trials) pointers.push_back(&trial);
+  train_trials(stage, pointers, folds);
 }
 
 }  // namespace architope

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "search/runner.h"
+#include "ensemble/referee.h"
+#include "jobs/runner.h"
 
 namespace architope {
 
@@ -12,6 +13,7 @@ struct Validation {
   Folds folds;  ///< Their rows rise.
   std::uint64_t seed = 0;
   std::vector<std::string> columns;  ///< Those that matter, for candidates that name none.
+  Referee* referee = nullptr;
 
   [[nodiscard]] const Dataset& data() const { return objective->data(); }
   /// The held-out rows of the folds from `first` on, one fold after another.
@@ -34,9 +36,6 @@ struct Validated {
   [[nodiscard]] Tensor all_held(std::size_t first = 0) const;
 };
 
-/// The positions in `all` of `some`. Both rise.
-Rows positions_in(const Rows& all, const Rows& some);
-
 /// `validated` on the rows of `part`, whose folds are subsets of those of `whole`.
 Validated narrowed(const Validated& validated, const Validation& whole, const Validation& part);
 
@@ -46,7 +45,7 @@ std::vector<double> held_losses(const Validated& validated, const Validation& va
 double held_error(const Validated& validated, const Validation& validation, std::size_t first = 0);
 
 /// One candidate on its way through the folds.
-struct Entry {
+struct Trial {
   Candidate candidate;
   Validation validation;
   std::string role;              ///< Enters the seeds.
@@ -61,10 +60,10 @@ struct Entry {
   [[nodiscard]] std::optional<Validated> validated() const;
 };
 
-/// Runs, as one round, those of each entry's first `folds` folds that have not run yet.
-void train_entries(const std::string& stage, const std::vector<Entry*>& entries,
-                   std::size_t folds = SIZE_MAX);
-void train_entries(const std::string& stage, std::vector<Entry>& entries,
-                   std::size_t folds = SIZE_MAX);
+/// Runs, as one round, those of each trial's first `folds` folds that have not run yet.
+void train_trials(const std::string& stage, const std::vector<Trial*>& trials,
+                  std::size_t folds = SIZE_MAX);
+void train_trials(const std::string& stage, std::vector<Trial>& trials,
+                  std::size_t folds = SIZE_MAX);
 
 }  // namespace architope

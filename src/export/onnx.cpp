@@ -3,6 +3,7 @@
 #include "architope/options.h"
 #include "export/onnx_graph.h"
 #include "export/trace.h"
+#include "model/predictor.h"
 #include "nn/tensors.h"
 
 namespace architope {
@@ -39,6 +40,17 @@ std::string encode_labels(const Input& input, OnnxGraph& graph) {
   values.add_floats(NAN);
   add_attribute(node, "default_float", onnx::AttributeProto::FLOAT).set_f(-1);
   return graph.cast(codes, at::kDouble);
+}
+
+void name_parts(const Model& model, const std::string& part, OnnxGraph& graph) {
+  graph.op("LabelEncoder", {graph.cast(part, at::kLong)});
+  graph.last().set_domain("ai.onnx.ml");
+  auto& indices = add_attribute(graph.last(), "keys_int64s", onnx::AttributeProto::INTS);
+  auto& names = add_attribute(graph.last(), "values_strings", onnx::AttributeProto::STRINGS);
+  for (const std::string& name : model.part_names()) {
+    indices.add_ints(names.strings_size());
+    names.add_strings(name);
+  }
 }
 
 }  // namespace
@@ -113,7 +125,7 @@ std::string onnx_bytes(const Model& model, double interval) {
   OnnxGraph graph(proto, unused("/", true));
   std::vector<std::string> columns;
   for (const Input& input : inputs) {
-    const bool text = input.kind == ColumnKind::text;
+    const bool text = input.kind == ColumnKind::category;
     declare(*proto.add_input(), input.name,
             text ? onnx::TensorProto::STRING : onnx::TensorProto::DOUBLE);
     columns.push_back(
@@ -122,30 +134,17 @@ std::string onnx_bytes(const Model& model, double interval) {
   const std::string out =
       translate(*trace_model(model, interval), graph.op("Concat", columns, {{"axis", 1}}), graph);
 
-  const auto targets = std::ssize(model.schema.targets);
-  const auto name_last = [&](const char* name, int type, std::int64_t width) {
+  for (const auto& [name, first, count] : outputs_of(model, interval > 0)) {
+    const bool part = name == "part";
+    if (part) {
+      name_parts(model, graph.op("Gather", {out, graph.scalar(first, at::kLong)}, {{"axis", 1}}),
+                 graph);
+    } else {
+      graph.op("Slice", {out, graph.ints({first}), graph.ints({first + count}), graph.ints({1})});
+    }
     graph.last().set_output(0, unused(name, false));
-    declare(*proto.add_output(), graph.last().output(0), type, width);
-  };
-  const auto give = [&](const char* name, std::int64_t first) {
-    graph.op("Slice", {out, graph.ints({first}), graph.ints({first + targets}), graph.ints({1})});
-    name_last(name, onnx::TensorProto::DOUBLE, targets);
-  };
-  give("prediction", 0);
-  const std::string part =
-      graph.op("Gather", {out, graph.scalar(targets, at::kLong)}, {{"axis", 1}});
-  graph.op("LabelEncoder", {graph.cast(part, at::kLong)});
-  graph.last().set_domain("ai.onnx.ml");
-  auto& indices = add_attribute(graph.last(), "keys_int64s", onnx::AttributeProto::INTS);
-  auto& names = add_attribute(graph.last(), "values_strings", onnx::AttributeProto::STRINGS);
-  for (const std::string& name : model.part_names()) {
-    indices.add_ints(names.strings_size());
-    names.add_strings(name);
-  }
-  name_last("part", onnx::TensorProto::STRING, 0);
-  if (interval > 0) {
-    give("lower", targets + 1);
-    give("upper", 2 * targets + 1);
+    declare(*proto.add_output(), graph.last().output(0),
+            part ? onnx::TensorProto::STRING : onnx::TensorProto::DOUBLE, part ? 0 : count);
   }
   return file.SerializeAsString();
 }

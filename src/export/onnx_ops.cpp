@@ -15,7 +15,7 @@ at::ScalarType type_of(const Value* value) {
 }
 
 /// One traced operation, with access to its arguments as ONNX values or as constants.
-struct Call {
+struct Operation {
   const torch::jit::Node& node;
   OnnxGraph& g;
   std::map<const Value*, std::string>& names;
@@ -48,30 +48,31 @@ struct Call {
   [[nodiscard]] std::string own(int i) const { return as(i, type_of(node.input(i))); }
 };
 
-using Translation = std::function<std::string(const Call&)>;
+using Translation = std::function<std::string(const Operation&)>;
 
 Translation unary(const char* op) {
-  return [=](const Call& c) { return c.g.op(op, {c[0]}); };
+  return [=](const Operation& c) { return c.g.op(op, {c[0]}); };
 }
 
 Translation binary(const char* op) {
-  return [=](const Call& c) {
+  return [=](const Operation& c) {
     const double alpha = c.node.inputs().size() > 2 ? c.fixed(2).toScalar().toDouble() : 1;
     return c.g.op(op, {c[0], alpha == 1 ? c[1] : c.g.op("Mul", {c[1], c.number(alpha)})});
   };
 }
 
 Translation comparison(const char* op) {
-  return [=](const Call& c) { return c.g.op(op, {c.own(0), c.as(1, type_of(c.node.input(0)))}); };
+  return
+      [=](const Operation& c) { return c.g.op(op, {c.own(0), c.as(1, type_of(c.node.input(0)))}); };
 }
 
-std::string clamp(const Call& c) {
+std::string clamp(const Operation& c) {
   std::string value = c.absent(1) ? c[0] : c.g.op("Max", {c[0], c[1]});
   return c.node.inputs().size() < 3 || c.absent(2) ? value : c.g.op("Min", {value, c[2]});
 }
 
 /// By the half angle, in float32: onnxruntime has no float64 Atan.
-std::string arc_tangent(const Call& c) {
+std::string arc_tangent(const Operation& c) {
   OnnxGraph& g = c.g;
   const auto radius =
       g.op("Sqrt", {g.op("Add", {g.op("Mul", {c[0], c[0]}), g.op("Mul", {c[1], c[1]})})});
@@ -80,21 +81,21 @@ std::string arc_tangent(const Call& c) {
   return g.op("Mul", {g.cast(g.op("Atan", {g.cast(ratio, at::kFloat)}), c.type()), c.number(2)});
 }
 
-std::string concatenation(const Call& c) {
+std::string concatenation(const Operation& c) {
   std::vector<std::string> pieces;
   for (const Value* piece : c.node.input(0)->node()->inputs())
     pieces.push_back(c.as(piece, c.type()));
   return c.g.op("Concat", pieces, {{"axis", c.integer(1)}});
 }
 
-std::string slice(const Call& c) {
+std::string slice(const Operation& c) {
   const auto bound = [&](int i, std::int64_t open) {
     return c.g.ints({c.absent(i) ? open : c.integer(i)});
   };
   return c.g.op("Slice", {c[0], bound(2, 0), bound(3, INT64_MAX), bound(1, 0), bound(4, 1)});
 }
 
-std::string linear(const Call& c) {
+std::string linear(const Operation& c) {
   std::vector<std::string> inputs = {c[0], c[1]};
   if (!c.absent(2)) inputs.push_back(c[2]);
   return c.g.op("Gemm", inputs, {{"transB", 1}});
@@ -143,46 +144,52 @@ const std::map<std::string, Translation> kTranslations = {
     {"linear", linear},
     {"t", unary("Transpose")},
     {"cos",
-     [](const Call& c) {
+     [](const Operation& c) {
        return c.g.op("Sin", {c.g.op("Add", {c[0], c.number(std::numbers::pi / 2)})});
      }},
-    {"silu", [](const Call& c) { return c.g.op("Mul", {c[0], c.g.op("Sigmoid", {c[0]})}); }},
-    {"addmm", [](const Call& c) { return c.g.op("Gemm", {c[1], c[2], c[0]}); }},
-    {"isnan", [](const Call& c) { return c.g.op("IsNaN", {c.own(0)}); }},
-    {"where", [](const Call& c) { return c.g.op("Where", {c.own(0), c[1], c[2]}); }},
-    {"embedding", [](const Call& c) { return c.g.op("Gather", {c[0], c.own(1)}); }},
-    {"flatten", [](const Call& c) { return c.g.op("Flatten", {c[0]}, {{"axis", c.integer(1)}}); }},
+    {"silu", [](const Operation& c) { return c.g.op("Mul", {c[0], c.g.op("Sigmoid", {c[0]})}); }},
+    {"addmm", [](const Operation& c) { return c.g.op("Gemm", {c[1], c[2], c[0]}); }},
+    {"isnan", [](const Operation& c) { return c.g.op("IsNaN", {c.own(0)}); }},
+    {"where", [](const Operation& c) { return c.g.op("Where", {c.own(0), c[1], c[2]}); }},
+    {"embedding", [](const Operation& c) { return c.g.op("Gather", {c[0], c.own(1)}); }},
+    {"flatten",
+     [](const Operation& c) { return c.g.op("Flatten", {c[0]}, {{"axis", c.integer(1)}}); }},
     {"unsqueeze",
-     [](const Call& c) { return c.g.op("Unsqueeze", {c[0], c.g.ints({c.integer(1)})}); }},
-    {"nonzero", [](const Call& c) { return c.g.op("Transpose", {c.g.op("NonZero", {c.own(0)})}); }},
+     [](const Operation& c) { return c.g.op("Unsqueeze", {c[0], c.g.ints({c.integer(1)})}); }},
+    {"nonzero",
+     [](const Operation& c) { return c.g.op("Transpose", {c.g.op("NonZero", {c.own(0)})}); }},
     {"zeros_like",
-     [](const Call& c) { return c.g.op("Expand", {c.number(0), c.g.op("Shape", {c.own(0)})}); }},
+     [](const Operation& c) {
+       return c.g.op("Expand", {c.number(0), c.g.op("Shape", {c.own(0)})});
+     }},
     {"index_select",
-     [](const Call& c) { return c.g.op("Gather", {c[0], c.own(2)}, {{"axis", c.integer(1)}}); }},
+     [](const Operation& c) {
+       return c.g.op("Gather", {c[0], c.own(2)}, {{"axis", c.integer(1)}});
+     }},
     {"gather",
-     [](const Call& c) {
+     [](const Operation& c) {
        return c.g.op("GatherElements", {c[0], c.own(2)}, {{"axis", c.integer(1)}});
      }},
     {"select",
-     [](const Call& c) {
+     [](const Operation& c) {
        return c.g.op("Gather", {c[0], c.as(2, at::kLong)}, {{"axis", c.integer(1)}});
      }},
     {"argmax",
-     [](const Call& c) {
+     [](const Operation& c) {
        return c.g.op("ArgMax", {c.own(0)},
                      {{"axis", c.integer(1)}, {"keepdims", c.fixed(2).toBool()}});
      }},
     {"sum",
-     [](const Call& c) {
+     [](const Operation& c) {
        return c.g.op("ReduceSum", {c[0], c.g.ints(c.integers(1))},
                      {{"keepdims", c.fixed(2).toBool()}});
      }},
     {"index_copy",
-     [](const Call& c) {
+     [](const Operation& c) {
        if (c.integer(1) != 0) refuse_operation("aten::index_copy on columns");
        return c.g.op("ScatterND", {c[0], c.g.op("Unsqueeze", {c.own(2), c.g.ints({1})}), c[3]});
      }},
-    {"constant_pad_nd", [](const Call& c) {
+    {"constant_pad_nd", [](const Operation& c) {
        const auto pads = c.integers(1);
        if (pads.size() != 2) refuse_operation("aten::constant_pad_nd on rows");
        return c.g.op("Pad", {c[0], c.g.ints({0, pads[0], 0, pads[1]}), c[2]});

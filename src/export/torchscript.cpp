@@ -2,7 +2,10 @@
 
 #include <sstream>
 
+#include <clocale>
+#include <mutex>
 #include "export/trace.h"
+#include "model/predictor.h"
 
 namespace architope {
 namespace {
@@ -23,14 +26,43 @@ def encode(self, numbers: Dict[str, Tensor], labels: Dict[str, List[str]]) -> Li
 
 def forward(self, numbers: Dict[str, Tensor], labels: Dict[str, List[str]]) -> Tensor:
     out = torch.cat([self.traced(block) for block in self.encode(numbers, labels)])
-    return out[:, :len(self.targets)]
+    return out[:, self.columns["prediction"][0]:self.columns["prediction"][1]]
+
+def outputs(self, numbers: Dict[str, Tensor], labels: Dict[str, List[str]]) -> Dict[str, Tensor]:
+    out = torch.cat([self.traced_details(block) for block in self.encode(numbers, labels)])
+    return {name: out[:, self.columns[name][0]:self.columns[name][1]] for name in self.columns}
 
 def details(self, numbers: Dict[str, Tensor], labels: Dict[str, List[str]]) -> Tuple[Tensor, List[str], Tensor, Tensor]:
-    out = torch.cat([self.traced_details(block) for block in self.encode(numbers, labels)])
-    n = len(self.targets)
-    indices: List[int] = out[:, n].long().tolist()
-    return out[:, :n], [self.parts[i] for i in indices], out[:, n + 1:2 * n + 1], out[:, 2 * n + 1:]
+    out = self.outputs(numbers, labels)
+    none = out["part"][:, :0]
+    indices: List[int] = out["part"][:, 0].long().tolist()
+    return out["prediction"], [self.parts[i] for i in indices], out.get("lower", none), out.get("upper", none)
 )";
+
+/// LibTorch prints a module's source through streams of the global locale, which may write 0,5 or
+/// 1.024. If it does, this puts plain numbers in their place for as long as it lives.
+class PlainNumbers {
+ public:
+  PlainNumbers() {
+    const auto& marks = std::use_facet<std::numpunct<char>>(hosts_);
+    if (marks.decimal_point() == '.' && marks.grouping().empty()) return;
+    c_locale_ = std::setlocale(LC_ALL, nullptr);
+    std::locale::global(hosts_.combine<std::numpunct<char>>(std::locale::classic()));
+  }
+  ~PlainNumbers() {
+    if (c_locale_.empty()) return;
+    std::locale::global(hosts_);  // This sets C's locale too, which the host may have set apart.
+    std::setlocale(LC_ALL, c_locale_.c_str());
+  }
+  PlainNumbers(const PlainNumbers&) = delete;
+  PlainNumbers& operator=(const PlainNumbers&) = delete;
+
+ private:
+  static inline std::mutex mutex;
+  std::scoped_lock<std::mutex> lock_{mutex};
+  std::locale hosts_;
+  std::string c_locale_;
+};
 
 void add_method(torch::jit::Module& module, const std::string& name,
                 const std::shared_ptr<torch::jit::Graph>& graph) {
@@ -46,18 +78,24 @@ std::string torchscript_bytes(const Model& model, double interval) {
   c10::Dict<std::string, c10::Dict<std::string, double>> codes;
   for (const Input& input : model.schema.inputs) {
     inputs.push_back(input.name);
-    if (input.kind != ColumnKind::text) continue;
+    if (input.kind != ColumnKind::category) continue;
     c10::Dict<std::string, double> by_label;
     for (const std::string& level : input.levels) by_label.insert(level, by_label.size());
     by_label.insert("", NAN);
     codes.insert(input.name, by_label);
   }
   for (const auto& target : model.schema.targets) targets.push_back(target.name);
+  c10::Dict<std::string, c10::List<std::int64_t>> columns;
+  for (const auto& [name, first, count] : outputs_of(model, interval > 0)) {
+    columns.insert(name, c10::List<std::int64_t>({first, first + count}));
+  }
 
+  const PlainNumbers plain_numbers;
   torch::jit::Module module("Architope");
   const std::pair<const char*, c10::IValue> attributes[] = {
       {"training", false}, {"inputs", inputs},     {"targets", targets},
-      {"codes", codes},    {"interval", interval}, {"parts", model.part_names()}};
+      {"codes", codes},    {"interval", interval}, {"parts", model.part_names()},
+      {"columns", columns}};
   for (const auto& [name, value] : attributes) module.register_attribute(name, value.type(), value);
   const auto plain = trace_model(model, 0);
   add_method(module, "traced_details", interval > 0 ? trace_model(model, interval) : plain->copy());

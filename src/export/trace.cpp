@@ -5,7 +5,8 @@
 #include <torch/csrc/jit/passes/constant_pooling.h>
 #include <torch/csrc/jit/runtime/interpreter.h>
 
-#include "kernels/random.h"
+#include "base/random.h"
+#include "base/threads.h"
 #include "model/predictor.h"
 #include "table/files.h"
 
@@ -18,7 +19,7 @@ Tensor probe_rows(const Schema& schema, int rows) {
   double* cell = x.data_ptr<double>();
   for (int row = 0; row < rows; ++row) {
     for (const Input& input : schema.inputs) {
-      const bool text = input.kind == ColumnKind::text;
+      const bool text = input.kind == ColumnKind::category;
       const double value = random.uniform(text ? -1 : input.low, input.high + (text ? 1 : 0));
       *cell++ = random.below(16) == 0 ? NAN : text ? std::floor(value) : value;
     }
@@ -63,6 +64,7 @@ std::shared_ptr<torch::jit::Graph> trace_model(const Model& model, double interv
   Model copy = model;
   copy.network = std::static_pointer_cast<ArchitopeModule>(frozen(model.network));
   copy.intervals.spread = frozen(model.intervals.spread);
+  copy.link = frozen(model.link);
   const ModulePtr module = predictor(copy, interval);
   const at::NoGradGuard no_gradient;
   const auto run = [&](torch::jit::Stack inputs) {
@@ -75,13 +77,19 @@ std::shared_ptr<torch::jit::Graph> trace_model(const Model& model, double interv
   return graph;
 }
 
+std::string export_to_bytes(const Model& model, ExportFormat format, double interval) {
+  const Call call;
+  const auto bytes = format == ExportFormat::onnx ? onnx_bytes : torchscript_bytes;
+  return bytes(model, model.intervals.spread ? interval : 0);
+}
+
 void export_model(const Model& model, const std::filesystem::path& path, double interval) {
   if (path.extension() != ".pt" && path.extension() != ".onnx") {
     throw UsageError(fmt::format("The name {} must end in .pt or .onnx.", path.string()));
   }
   check_writable(path);
-  const auto bytes = path.extension() == ".pt" ? torchscript_bytes : onnx_bytes;
-  write_file(path, bytes(model, model.intervals.spread ? interval : 0));
+  const auto format = path.extension() == ".pt" ? ExportFormat::torchscript : ExportFormat::onnx;
+  write_file(path, export_to_bytes(model, format, interval));
 }
 
 }  // namespace architope

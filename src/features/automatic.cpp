@@ -1,11 +1,11 @@
 #include <numbers>
 
 #include "architope/nn.h"
+#include "base/random.h"
 #include "features/calendar.h"
 #include "features/means.h"
 #include "features/scalings.h"
 #include "features/schema.h"
-#include "kernels/random.h"
 
 namespace architope {
 namespace {
@@ -35,7 +35,7 @@ class FeaturePlan {
       const Distribution values(column_at(data.x, j, sample_));
       if (values.has_missing() && !values.sorted().empty()) missing_.push_back(j);
       if (values.quantile(0) == values.quantile(1)) continue;
-      if (input.kind == ColumnKind::text) {
+      if (input.kind == ColumnKind::category) {
         add_labels(j, values);
       } else if (input.kind != ColumnKind::date || recipe.trend) {
         add_number(j, values);

@@ -52,6 +52,7 @@ Calendar make_calendar(const std::vector<Input>& inputs) {
       factors.back() = kDay / clock->period;
       Input& moment = calendar.inputs.back();
       moment.kind = ColumnKind::date;
+      moment.refines = j;
       moment.low = date.low;
       moment.high = date.high + kDay;
     }
@@ -70,11 +71,9 @@ Calendar make_calendar(const std::vector<Input>& inputs) {
 }
 
 std::vector<int> moments_of(const std::vector<Input>& inputs) {
-  return rows_where(all_rows(std::ssize(inputs)), [&](int j) {
-    const auto refines = [&](const Input& other) {
-      return other.name.starts_with(inputs[j].name + " (with ");
-    };
-    return inputs[j].kind == ColumnKind::date && std::ranges::none_of(inputs, refines);
+  return those_where(indices(std::ssize(inputs)), [&](int j) {
+    return inputs[j].kind == ColumnKind::date &&
+           std::ranges::count(inputs, j, &Input::refines) == 0;
   });
 }
 

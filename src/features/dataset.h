@@ -5,17 +5,6 @@
 
 namespace architope {
 
-/// A table as networks see it.
-struct Dataset {
-  std::vector<Input> inputs;
-  Tensor x;                    ///< float64 [rows, inputs], laid out as by `encode`.
-  Tensor y;                    ///< float64 [rows, targets]
-  std::vector<float> weights;  ///< Of mean 1, or empty.
-
-  [[nodiscard]] std::int64_t rows() const { return x.size(0); }
-  [[nodiscard]] double weight(std::int32_t row) const { return weights.empty() ? 1 : weights[row]; }
-};
-
 /// One column of a contiguous float64 matrix, at `rows`.
 inline std::vector<double> column_at(const Tensor& matrix, int column, const Rows& rows) {
   const double* data = matrix.data_ptr<double>() + column;

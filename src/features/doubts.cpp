@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "base/message.h"
 #include "features/labels.h"
 #include "features/schema.h"
 
@@ -22,7 +23,7 @@ std::vector<std::string> doubts_about(const Schema& schema) {
     }
     if (input.kind == ColumnKind::number && input.high - input.low > 2 &&
         has_word(input.name, "id|key")) {
-      doubts.push_back(fmt::format(
+      doubts.push_back(message(
           R"(Warning: column "{0}" is read as a quantity. If it names things, pass --categorical "{0}".)",
           input.name));
     }

@@ -7,7 +7,7 @@ namespace architope {
 namespace {
 
 void count_novelties(const Input& input, std::span<const double> values, Novelties& novelties) {
-  const bool text = input.kind == ColumnKind::text;
+  const bool text = input.kind == ColumnKind::category;
   const bool bounded = text || input.kind == ColumnKind::date || input.role != Input::Role::plain;
   // Test rows pass the range of a plain number by a little as a matter of course.
   const double slack = bounded ? 0 : (input.high - input.low) / 2;
@@ -40,8 +40,8 @@ Tensor encode(const Schema& schema, const Table& table, Novelties* novelties) {
   for (std::int64_t j = 0; j < width; ++j) {
     const Input& input = schema.inputs[j];
     const Column& column = table.column(input.name);
-    const bool text = input.kind == ColumnKind::text;
-    if (text != (column.kind == ColumnKind::text) || std::ssize(column.values) != rows) {
+    const bool text = input.kind == ColumnKind::category;
+    if (text != (column.kind == ColumnKind::category) || std::ssize(column.values) != rows) {
       throw DataError(fmt::format(R"({}: column "{}" must hold {} cells of {}, as in training.)",
                                   table.source, input.name, rows, text ? "text" : "numbers"));
     }
@@ -62,7 +62,7 @@ Tensor encode(const Schema& schema, const Table& table, Novelties* novelties) {
 Schema widened(Schema schema, const Table& table, const Rows& rows) {
   for (Input& input : schema.inputs) {
     const Column& column = table.column(input.name);
-    const bool text = input.kind == ColumnKind::text;
+    const bool text = input.kind == ColumnKind::category;
     std::vector<std::int64_t> uses(column.labels.size());
     for (const int row : rows) {
       const double value = column.values[row];
@@ -86,7 +86,7 @@ Schema widened(Schema schema, const Table& table, const Rows& rows) {
 Tensor numbers_of(const Table& table, const std::vector<std::string>& names) {
   Schema schema;
   for (const auto& name : names) {
-    if (table.column(name).kind == ColumnKind::text) {
+    if (table.column(name).kind == ColumnKind::category) {
       throw DataError(fmt::format(R"({}: column "{}" must hold numbers.)", table.source, name));
     }
     schema.inputs.push_back({{name}});

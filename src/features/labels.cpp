@@ -3,7 +3,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "table/names.h"
+#include "base/names.h"
 
 namespace architope {
 namespace {

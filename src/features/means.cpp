@@ -1,7 +1,7 @@
 #include "features/means.h"
 
+#include "base/random.h"
 #include "features/transforms.h"
-#include "kernels/random.h"
 
 namespace architope {
 namespace {

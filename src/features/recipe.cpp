@@ -24,7 +24,6 @@ std::vector<FeatureBlock> read_feature_blocks(Fields& parent, const std::string&
 void read_recipe(Fields& fields, Recipe& recipe) {
   if (!fields["features"].is_null()) recipe.stated = read_feature_blocks(fields, "features");
   fields.read("target-unit", recipe.target_unit, 0);
-  fields.read("columns", recipe.columns);
   fields.read("power", recipe.power);
   if (recipe.power != 0 && recipe.power != 0.5 && recipe.power != 1) {
     fields.refuse("power", "0, 0.5 or 1");
@@ -51,7 +50,6 @@ void to_json(Json& json, const Recipe& recipe) {
   }
   if (recipe.stated.empty() || recipe.power != 1) json["power"] = recipe.power;
   if (!recipe.stated.empty()) return;
-  if (!recipe.columns.empty()) json["columns"] = recipe.columns;
   if (recipe.linear) json["linear"] = true;
   if (!recipe.moment.empty()) json["moment"] = recipe.moment;
   json.update({{"bins", recipe.bins},
@@ -65,13 +63,17 @@ void to_json(Json& json, const Recipe& recipe) {
                {"feature-height", recipe.height}});
 }
 
+ModulePtr unit_unscaler(double unit, int width) {
+  const Tensor zeros = at::zeros({width}, at::kDouble);
+  const double most = std::numeric_limits<double>::max();
+  return target_unscaler({1, zeros, zeros, zeros + unit, zeros - most, zeros + most});
+}
+
 ModulePtr fit_target_unscaler(const Recipe& recipe, const Dataset& data, const Rows& rows,
                               bool robust) {
+  if (recipe.target_unit > 0) return unit_unscaler(recipe.target_unit, data.y.size(1));
   const Tensor zeros = at::zeros({data.y.size(1)}, at::kDouble);
-  const double most = std::numeric_limits<double>::max();
-  TargetScaling scaling{1, zeros, zeros, zeros + recipe.target_unit, zeros - most, zeros + most};
-  if (recipe.target_unit > 0) return target_unscaler(scaling);
-
+  TargetScaling scaling{.shift = zeros};
   Tensor y = take_rows(data.y, rows);
   const Tensor low = y.amin(0), high = y.amax(0), range = high - low;
   // Wide enough for a trend to go on, and narrow enough that no input gives an absurd prediction.

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/fields.h"
 #include "features/dataset.h"
-#include "nn/json.h"
 
 namespace architope {
 
@@ -43,6 +43,9 @@ struct Features {
   /// holds the row's own would teach the network to trust it too far. May be undefined.
   Tensor cross_fitted;
 };
+
+/// Multiplies `width` outputs by `unit`, and does no more.
+ModulePtr unit_unscaler(double unit, int width);
 
 /// Both fit on `rows` alone. `robust` is for a loss under which wild targets weigh little.
 ModulePtr fit_target_unscaler(const Recipe& recipe, const Dataset& data, const Rows& rows,

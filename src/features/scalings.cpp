@@ -82,7 +82,7 @@ ModulePtr fit_stated_features(const std::vector<FeatureBlock>& blocks, const Dat
     std::vector<Scaling> scalings;
     for (const std::string& name : block.columns) {
       const int column = input_index(data.inputs, name);
-      if (data.inputs[column].kind == ColumnKind::text) {
+      if (data.inputs[column].kind == ColumnKind::category) {
         throw DataError(fmt::format(R"(Column "{}" holds text, and {} features need numbers.)",
                                     name, block.kind));
       }

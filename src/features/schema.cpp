@@ -5,13 +5,15 @@
 #include <regex>
 #include <unordered_set>
 
+#include "base/message.h"
+#include "base/names.h"
 #include "features/labels.h"
-#include "table/names.h"
+#include "table/dates.h"
 
 namespace architope {
 
 NLOHMANN_JSON_SERIALIZE_ENUM(ColumnKind, {{ColumnKind::number, "number"},
-                                          {ColumnKind::text, "text"},
+                                          {ColumnKind::category, "text"},
                                           {ColumnKind::date, "date"},
                                           {ColumnKind::time, "time"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Input::Role, {{Input::Role::plain, "plain"},
@@ -48,10 +50,10 @@ Survey survey(const Column& column, const Rows& rows) {
     input.high = std::max(input.high, value);
     input.has_time |= column.kind == ColumnKind::date && std::fmod(value, 86400) != 0;
     seen.whole &= value == std::floor(value);
-    if (column.kind == ColumnKind::text) ++uses[static_cast<std::size_t>(value)];
+    if (column.kind == ColumnKind::category) ++uses[static_cast<std::size_t>(value)];
   }
   input.levels = levels_of(column.labels, uses);
-  if (column.kind == ColumnKind::text) {
+  if (column.kind == ColumnKind::category) {
     input.low = 0;
     input.high = static_cast<double>(input.levels.size()) - 1;
   }
@@ -62,7 +64,7 @@ std::string reason_to_leave_out(const Survey& seen, const Column& column, const 
   const Input& input = seen.input;
   if (seen.present == 0) return "empty";
   if (input.low == input.high && !input.has_missing) return "constant";
-  if (input.kind == ColumnKind::text) {
+  if (input.kind == ColumnKind::category) {
     const auto levels = std::ssize(input.levels);
     std::int64_t spaces = 0;
     for (const auto& level : input.levels) spaces += std::ranges::count(level, ' ');
@@ -151,8 +153,8 @@ InferredSchema infer_schema(const Table& table, const Rows& rows, const SchemaOp
     }
     if (seen.input.levels.size() > kMaxLevels) {
       throw DataError(
-          fmt::format(R"(Column "{}" has {} labels, and the limit is {}. Pass --drop "{}".)",
-                      column.name, seen.input.levels.size(), kMaxLevels, column.name));
+          message(R"(Column "{}" has {} labels, and the limit is {}. Pass --drop "{}".)",
+                  column.name, seen.input.levels.size(), kMaxLevels, column.name));
     }
     assign_role(seen, options, result.schema.inputs.emplace_back(seen.input));
   }
@@ -160,7 +162,7 @@ InferredSchema infer_schema(const Table& table, const Rows& rows, const SchemaOp
     std::string reasons;
     for (const auto& [name, why] : result.left_out)
       reasons += fmt::format(R"( "{}" is {}.)", name, why);
-    throw DataError(fmt::format(
+    throw DataError(message(
         "{} has no column to predict from.{} Add one, or keep one with --numeric or --categorical.",
         table.source, reasons));
   }
@@ -176,7 +178,7 @@ int input_index(const std::vector<Input>& inputs, const std::string& name) {
 }
 
 std::string format_value(const Input& input, double value) {
-  if (input.kind == ColumnKind::text) return input.levels.at(static_cast<std::size_t>(value));
+  if (input.kind == ColumnKind::category) return input.levels.at(static_cast<std::size_t>(value));
   if (input.kind == ColumnKind::date) return format_date(value);
   if (input.kind == ColumnKind::number) return fmt::format("{:.15g}", value);
   const int minutes = static_cast<int>(value / 60);
@@ -185,7 +187,7 @@ std::string format_value(const Input& input, double value) {
 
 std::string describe(const Input& input) {
   const char* missing = input.has_missing ? ", some missing" : "";
-  if (input.kind == ColumnKind::text) {
+  if (input.kind == ColumnKind::category) {
     return fmt::format("category, {} labels{}", input.levels.size(), missing);
   }
   std::string what = Json(input.kind);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -15,9 +16,11 @@ struct DenseShape {
   float input_dropout = 0, dropout = 0;
 };
 
-enum class Precision {
-  fp32,
-  automatic,  ///< Factors of wide layers are rounded to bf16, on a CPU that multiplies it faster.
+/// A loss as a step needs it.
+struct Loss {
+  int targets = 1;
+  /// Replaces a block of outputs by the derivatives of each row's loss.
+  std::function<void(const float* y, int rows, float* outputs)> slopes;
 };
 
 /// A network's arrays, two a layer: weights [in, out], then biases [out].
@@ -25,7 +28,7 @@ using DenseArrays = std::span<float* const>;
 
 struct Batch {
   const float* x = nullptr;        ///< [*, inputs]
-  const float* y = nullptr;        ///< [*, outputs]
+  const float* y = nullptr;        ///< [*, targets]
   const float* weights = nullptr;  ///< [*], or null for ones.
   std::span<const std::int32_t> rows;
   std::uint64_t dropout_seed = 0;

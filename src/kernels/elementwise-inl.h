@@ -6,9 +6,9 @@
 #define ARCHITOPE_ELEMENTWISE_INL_H
 #endif
 
+#include "base/random.h"
 #include "kernels/activation-inl.h"
 #include "kernels/dense.h"
-#include "kernels/random.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace architope::kernels::HWY_NAMESPACE {

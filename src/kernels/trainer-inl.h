@@ -12,7 +12,6 @@
 
 #include "kernels/elementwise-inl.h"
 #include "kernels/forward-inl.h"
-#include "kernels/loss.h"
 #include "kernels/shallow-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -53,7 +52,7 @@ class Trainer final : public DenseTrainer {
       if (kHasPairs && precision == Precision::automatic) scaled_pairs_ = {block_, kLanes};
     }
     outputs_.resize(block_ * shape.widths.back());
-    targets_.resize(outputs_.size());
+    targets_.resize(block_ * loss.targets);
   }
 
   void load(Buffer buffer, DenseArrays from) override {
@@ -125,7 +124,7 @@ class Trainer final : public DenseTrainer {
   }
 
   void gather(const Batch& batch, int first, int rows) {
-    const std::ptrdiff_t inputs = layers_[0].in, outputs = layers_[last_].out;
+    const std::ptrdiff_t inputs = layers_[0].in, targets = loss_.targets;
     const float *x = batch.x, *y = batch.y;
     const auto order = batch.rows.subspan(first);
     const Matrix to = layers_[0].input;
@@ -137,8 +136,8 @@ class Trainer final : public DenseTrainer {
       }
       copy_row(x + order[r] * inputs, inputs, to.row(r));
     }
-    for (int k = 0; k < outputs; ++k) {
-      for (int r = 0; r < rows; ++r) targets_[r * outputs + k] = y[order[r] * outputs + k];
+    for (int k = 0; k < targets; ++k) {
+      for (int r = 0; r < rows; ++r) targets_[r * targets + k] = y[order[r] * targets + k];
     }
   }
 
@@ -176,7 +175,7 @@ class Trainer final : public DenseTrainer {
 
   void differentiate_loss(const Batch& batch, int first, int rows) {
     const int outputs = layers_[last_].out;
-    loss_slopes(loss_, targets_.data(), rows, outputs, outputs_.data());
+    loss_.slopes(targets_.data(), rows, outputs_.data());
     const float share = 1.0F / static_cast<float>(batch.rows.size());
     for (int k = 0; k < outputs; ++k) {
       float total = 0;

@@ -1,6 +1,6 @@
 #include "model/explain.h"
 
-#include "kernels/random.h"
+#include "base/random.h"
 
 namespace architope {
 
@@ -14,7 +14,7 @@ Tensor typical_rows(const std::vector<Input>& inputs, const Tensor& x,
       const auto counts = values.counts();
       const auto commonest =
           std::ranges::max_element(counts, {}, [](auto& entry) { return entry.second; });
-      const bool text = inputs[j].kind == ColumnKind::text;
+      const bool text = inputs[j].kind == ColumnKind::category;
       row.push_back(counts.empty() ? NAN : text ? commonest->first : values.quantile(0.5));
     }
     return to_tensor(row);
@@ -61,7 +61,7 @@ Tensor Model::explain(const Tensor& x, int threads) const {
   const Tensor start = typical.index_select(0, whole.part),
                base = predict(start, 0, threads).values;
   Tensor shares = at::zeros({x.size(0), columns, whole.values.size(1)}, at::kDouble);
-  Rows order = all_rows(columns);
+  std::vector<int> order = indices(columns);
   for (int path = 0; path < paths; ++path) {
     path % 2 == 0 ? Random(path).shuffle(order) : std::reverse(order.begin(), order.end());
     const Tensor mixed = start.clone();

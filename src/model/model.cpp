@@ -1,3 +1,4 @@
+#include "base/threads.h"
 #include "model/intervals.h"
 #include "model/predictor.h"
 #include "nn/tensors.h"
@@ -12,17 +13,18 @@ struct Predictor : Module {
         factors(interval > 0 ? interval_factors(whole.intervals, interval) : Tensor()) {}
 
   Tensor forward(const Tensor& raw) override {
-    const auto floored = [&](const Tensor& y) { return model.floor ? model.floor->forward(y) : y; };
     const Tensor x = model.calendar->forward(raw);
     const Partition& partition = *model.network->partition();
     const Tensor route = model.network->partition()->forward(x);
     const Tensor part = route + route.lt(0).to(at::kLong) * (partition.size() + 1);
-    const Tensor y = floored(model.network->dispatch(x, route).to(at::kDouble));
+    const auto [y, further] = linked(model, model.network->dispatch(x, route).to(at::kDouble));
     std::vector<Tensor> columns = {y, part.to(at::kDouble).unsqueeze(1)};
     if (factors.defined()) {
-      const Tensor half = model.intervals.spread->forward(x) * factors.index_select(0, part);
-      columns.insert(columns.end(), {floored(y - half), y + half});
+      const Tensor reach = model.intervals.spread->forward(x) * factors.index_select(0, part);
+      const auto [lower, upper] = model.task->bounds(y, reach);
+      columns.insert(columns.end(), {model.floor ? model.floor->forward(lower) : lower, upper});
     }
+    if (further.defined()) columns.push_back(further);
     return at::cat(columns, 1);
   }
 
@@ -36,13 +38,37 @@ ModulePtr predictor(const Model& model, double interval) {
   return std::make_shared<Predictor>(model, interval);
 }
 
-Prediction split_prediction(const Tensor& columns, std::int64_t targets) {
-  Prediction prediction{columns.slice(1, 0, targets), columns.select(1, targets).to(at::kLong)};
-  if (columns.size(1) > targets + 1) {
-    prediction.lower = columns.slice(1, targets + 1, 2 * targets + 1);
-    prediction.upper = columns.slice(1, 2 * targets + 1);
+std::vector<Output> outputs_of(const Model& model, bool interval) {
+  std::vector<Output> outputs;
+  const auto add = [&](const std::string& name, std::int64_t count) {
+    outputs.push_back(
+        {name, outputs.empty() ? 0 : outputs.back().first + outputs.back().count, count});
+  };
+  const std::int64_t targets = std::ssize(model.schema.targets);
+  add("prediction", targets);
+  add("part", 1);
+  if (interval) add("lower", targets);
+  if (interval) add("upper", targets);
+  for (const std::string& name : model.task->further_outputs()) add(name, 1);
+  return outputs;
+}
+
+Linked linked(const Model& model, const Tensor& scores) {
+  Linked result{scores};
+  if (model.link) {
+    const Tensor outputs = model.link->forward(scores);
+    const std::int64_t targets = std::ssize(model.schema.targets);
+    result = {outputs.slice(1, 0, targets), outputs.slice(1, targets)};
   }
-  return prediction;
+  if (model.floor) result.values = model.floor->forward(result.values);
+  return result;
+}
+
+Linked linked(const Model& model, const Prediction& prediction) {
+  std::vector<Tensor> further;
+  for (const std::string& name : model.task->further_outputs())
+    further.push_back(prediction.further.at(name));
+  return {prediction.values, further.empty() ? Tensor() : at::stack(further, 1)};
 }
 
 std::vector<std::string> Model::part_names() const {
@@ -51,6 +77,13 @@ std::vector<std::string> Model::part_names() const {
   while (std::ranges::count(names, rest) > 0) rest.insert(0, "(").append(")");
   names.push_back(rest);
   return names;
+}
+
+std::string Model::part_rule(int part) const {
+  const Partition& partition = *network->partition();
+  return part < partition.size() ? partition.rule(part)
+         : part == 0             ? "every row"
+                                 : "in no other part";
 }
 
 ReadOptions Model::read_options(ReadOptions options) const {
@@ -67,8 +100,21 @@ Prediction Model::predict(const Tensor& x, double interval, int threads) const {
   TORCH_CHECK(x.dim() == 2 && x.size(1) == schema.inputs.size() && x.scalar_type() == at::kDouble,
               "predict: expected float64 [rows, ", schema.inputs.size(), "], got ", x.scalar_type(),
               " ", x.sizes());
-  Prediction prediction = split_prediction(forward_rows(*predictor(*this, interval), x, threads),
-                                           std::ssize(schema.targets));
+  const Call call;
+  const Tensor columns = forward_rows(*predictor(*this, interval), x, threads);
+  Prediction prediction;
+  for (const auto& [name, first, count] : outputs_of(*this, interval > 0)) {
+    const Tensor own = columns.narrow(1, first, count);
+    if (name == "prediction") {
+      prediction.values = own;
+    } else if (name == "part") {
+      prediction.part = own.squeeze(1).to(at::kLong);
+    } else if (name == "lower" || name == "upper") {
+      (name == "lower" ? prediction.lower : prediction.upper) = own;
+    } else {
+      prediction.further[name] = own.squeeze(1);
+    }
+  }
   const auto parts = prediction.part.accessor<std::int64_t, 1>();
   for (std::int64_t row = 0; row < parts.size(0); ++row) {
     TORCH_CHECK(parts[row] >= 0 && parts[row] <= network->partition()->size(),

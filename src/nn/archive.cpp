@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "architope/error.h"
-#include "nn/json.h"
+#include "base/fields.h"
 #include "nn/tensors.h"
 
 namespace architope {
@@ -115,6 +115,10 @@ Json whole_numbers(const Json& value) {
   return value;
 }
 
+std::int64_t count_at(const Json& object, const char* key) {
+  return whole_numbers(object.value(key, Json(0)));
+}
+
 std::string seal(Json header, std::string_view data) {
   header["__metadata__"].erase("checksum");
   const std::string sum = checksum(header, data);
@@ -151,8 +155,8 @@ Archive unpack(std::string_view bytes) {
     Json header = parse_json(bytes.substr(8, length));
     Json& metadata = header["__metadata__"];
     if (metadata["format"] != "architope") throw DataError("It is not a model of architope.");
-    if (const int version = std::stoi(metadata.at("format_version").get<std::string>());
-        version > kFormatVersion) {
+    const int version = std::stoi(metadata.at("format_version").get<std::string>());
+    if (version > kFormatVersion) {
       throw DataError(
           fmt::format("It has format {}, and this version reads up to {}. Upgrade architope.",
                       version, kFormatVersion));
@@ -162,7 +166,9 @@ Archive unpack(std::string_view bytes) {
     if (stated != checksum(header, data)) {
       throw DataError("It is cut short or damaged: its checksum does not match. Copy it again.");
     }
-    return read_contents(header, data);
+    Archive archive = read_contents(header, data);
+    archive.version = version;
+    return archive;
   } catch (const DataError&) {
     throw;
   } catch (const c10::Error& error) {

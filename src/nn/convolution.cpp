@@ -2,7 +2,7 @@
 
 #include "architope/error.h"
 #include "architope/nn.h"
-#include "kernels/random.h"
+#include "base/random.h"
 #include "nn/tensors.h"
 
 namespace architope {

@@ -4,9 +4,9 @@
 #include <torch/csrc/jit/frontend/tracer.h>
 
 #include "architope/error.h"
-#include "kernels/random.h"
+#include "base/names.h"
+#include "base/random.h"
 #include "nn/tensors.h"
-#include "table/names.h"
 
 namespace architope {
 namespace {

@@ -5,6 +5,8 @@
 
 namespace architope {
 
+inline constexpr int kMaxUnits = 1'000'000;
+
 inline const std::vector<std::string> kActivationNames = {"sigmoid", "tanh", "relu", "silu", "exp"};
 
 /// A name in `kActivationNames`; any other is a UsageError.

@@ -1,11 +1,7 @@
 #include "nn/tensors.h"
 
-#include <xxhash.h>
-
-#include <numeric>
-
-#include "kernels/random.h"
-#include "nn/threads.h"
+#include "base/random.h"
+#include "base/threads.h"
 
 namespace architope {
 namespace {
@@ -15,6 +11,7 @@ Tensor forward_in_blocks(Module& module, std::int64_t rows, int threads,
   // Expanded features of this many rows fit the second-level cache.
   constexpr std::int64_t kBlock = 1024;
   const auto run = [&](std::int64_t first) {
+    check_cancelled();
     const at::NoGradGuard no_gradient;
     return module.forward(block_of(first, std::min(kBlock, rows - first)));
   };
@@ -31,22 +28,6 @@ Tensor forward_in_blocks(Module& module, std::int64_t rows, int threads,
 }
 
 }  // namespace
-
-Rows all_rows(std::int64_t count) {
-  Rows rows(count);
-  std::iota(rows.begin(), rows.end(), 0);
-  return rows;
-}
-
-Rows sample_rows(const Rows& rows, std::size_t count, std::uint64_t seed) {
-  if (rows.size() <= count) return rows;
-  Random random(seed);
-  Rows sample;
-  for (std::size_t i = 0; sample.size() < count; ++i) {
-    if (random.below(rows.size() - i) < count - sample.size()) sample.push_back(rows[i]);
-  }
-  return sample;
-}
 
 Tensor uniform(at::IntArrayRef sizes, double bound, std::uint64_t seed) {
   Tensor values = at::empty(sizes, at::kFloat);
@@ -66,10 +47,6 @@ Tensor forward_rows(Module& module, const Tensor& x, const Rows& rows, int threa
   return forward_in_blocks(module, std::ssize(rows), threads, [&](auto first, auto count) {
     return take_rows(x, std::span(rows).subspan(first, count));
   });
-}
-
-std::uint64_t hash_bytes(std::string_view bytes, std::uint64_t seed) {
-  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
 }
 
 std::uint64_t hash_row(const Tensor& matrix, std::int64_t row, std::uint64_t seed) {

@@ -7,11 +7,10 @@
 #include <vector>
 
 #include "architope/module.h"
+#include "base/hash.h"
+#include "base/rows.h"
 
 namespace architope {
-
-/// Indices of a table's rows.
-using Rows = std::vector<std::int32_t>;
 
 template <class T>
 Tensor to_tensor(const std::vector<T>& values) {
@@ -30,25 +29,12 @@ inline Tensor take_rows(const Tensor& tensor, std::span<const std::int32_t> rows
   return tensor.index_select(0, at::tensor(at::ArrayRef<int>(rows.data(), rows.size()), at::kInt));
 }
 
-Rows all_rows(std::int64_t count);
-
-/// At most `count` of `rows`, drawn without replacement and kept in order.
-Rows sample_rows(const Rows& rows, std::size_t count, std::uint64_t seed);
-
-template <class Keep>
-Rows rows_where(const Rows& rows, Keep keep) {
-  Rows kept;
-  std::copy_if(rows.begin(), rows.end(), std::back_inserter(kept), keep);
-  return kept;
-}
-
 Tensor uniform(at::IntArrayRef sizes, double bound, std::uint64_t seed);
 
 /// `module` on the rows of `x`, with no gradient, a block at a time so that memory stays small.
 Tensor forward_rows(Module& module, const Tensor& x, int threads = 1);
 Tensor forward_rows(Module& module, const Tensor& x, const Rows& rows, int threads = 1);
 
-std::uint64_t hash_bytes(std::string_view bytes, std::uint64_t seed = 0);
 /// Of one row of a float64 matrix whose cells lie side by side in each row.
 std::uint64_t hash_row(const Tensor& matrix, std::int64_t row, std::uint64_t seed = 0);
 std::uint64_t hash_values(const Tensor& tensor, std::uint64_t seed = 0);

@@ -1,11 +1,11 @@
 #include <set>
 
+#include "base/fields.h"
+#include "base/names.h"
 #include "features/schema.h"
-#include "nn/json.h"
 #include "partition/boxes.h"
 #include "partition/kmeans.h"
 #include "partition/spec.h"
-#include "table/names.h"
 
 namespace architope {
 namespace {
@@ -40,7 +40,8 @@ std::vector<Box> occupied_cells(const PartitionSpec& spec, const Dataset& data, 
   std::vector<double> corner(columns.size());
   for (const auto row : rows) {
     const auto unknown = [&](int j) {
-      return std::isnan(x[row][j]) || (data.inputs[j].kind == ColumnKind::text && x[row][j] < 0);
+      return std::isnan(x[row][j]) ||
+             (data.inputs[j].kind == ColumnKind::category && x[row][j] < 0);
     };
     if (std::ranges::any_of(columns, unknown)) continue;
     for (int j = 0; j < columns.size(); ++j) {

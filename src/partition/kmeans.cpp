@@ -2,8 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include "base/random.h"
 #include "features/scalings.h"
-#include "kernels/random.h"
 #include "partition/boxes.h"
 
 namespace architope {
@@ -37,7 +37,7 @@ PartitionPtr kmeans_partition(const Dataset& data, const Rows& rows,
   const Rows sample = sample_rows(rows, std::max(20'000, 20 * clusters), seed);
   std::vector<Scaling> scalings;
   for (const int column : columns) {
-    if (data.inputs[column].kind == ColumnKind::text) {
+    if (data.inputs[column].kind == ColumnKind::category) {
       throw DataError(fmt::format(R"(Column "{}" holds text, and k-means needs numbers.)",
                                   data.inputs[column].name));
     }

@@ -1,21 +1,13 @@
 #include "partition/spec.h"
 
 #include <charconv>
-#include <ranges>
 
-#include "nn/json.h"
+#include "base/fields.h"
+#include "base/text.h"
 #include "partition/boxes.h"
 
 namespace architope {
 namespace {
-
-std::vector<std::string> split_at(std::string_view text, char separator) {
-  std::vector<std::string> pieces;
-  for (const auto piece : std::views::split(text, separator)) {
-    pieces.emplace_back(piece.begin(), piece.end());
-  }
-  return pieces;
-}
 
 PartitionSpec::Axis parse_axis(const std::string& text, const Table& table) {
   const auto at = text.rfind('@');
@@ -23,14 +15,13 @@ PartitionSpec::Axis parse_axis(const std::string& text, const Table& table) {
   const Column& column = table.column(text.substr(0, at));
   PartitionSpec::Axis axis{column.name};
   for (const std::string& piece : split_at(text.substr(at + 1), ',')) {
-    double cut = 0;
-    const auto [end, error] = std::from_chars(piece.data(), piece.data() + piece.size(), cut);
-    if (error != std::errc() || end != piece.data() + piece.size() || !std::isfinite(cut) ||
-        (!axis.cuts.empty() && cut <= axis.cuts.back()) || column.kind == ColumnKind::text) {
+    const auto cut = to_number(piece);
+    if (!cut || (!axis.cuts.empty() && cut <= axis.cuts.back()) ||
+        column.kind == ColumnKind::category) {
       axis.cuts.clear();
       break;
     }
-    axis.cuts.push_back(cut);
+    axis.cuts.push_back(*cut);
   }
   if (axis.cuts.empty()) {
     throw UsageError(fmt::format(
@@ -78,7 +69,7 @@ PartitionSpec::NamedBox parse_box(Fields& fields, const Table& table) {
     }
     const double low = bounds[0].is_null() ? Range().low : bounds[0].get<double>();
     const double high = bounds[1].is_null() ? Range().high : bounds[1].get<double>();
-    if (low >= high || table.column(name).kind == ColumnKind::text)
+    if (low >= high || table.column(name).kind == ColumnKind::category)
       fields.refuse("ranges", expected);
     box.ranges[table.column(name).name] = {low, high};
   }

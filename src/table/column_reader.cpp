@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/message.h"
 #include "table/cells.h"
 #include "table/doubts.h"
 
@@ -25,16 +26,16 @@ ColumnReader::ColumnReader(const FileContext& context, const Request& request)
 
 void ColumnReader::read(Cells& cells, std::span<const std::int64_t> lines) {
   const ColumnText column{*context_, *request_, cells.text, lines};
-  if (cells.kind != ColumnKind::text) {
+  if (cells.kind != ColumnKind::category) {
     spelling_ = {.kind = cells.kind, .warning = doubt_about_percent(column)};
     for (std::size_t row = 0; row < lines.size(); ++row) add_value(cells.values[row], column, row);
     return;
   }
   for (std::size_t row = 0; row < lines.size(); ++row) {
     if (cells.text[row].size() > kMaxCellBytes) {
-      column.refuse(row, fmt::format("is longer than the limit of {} MiB. Look for an unclosed "
-                                     "quote, or leave the column out with --drop.",
-                                     kMaxCellBytes >> 20));
+      column.refuse(row, message("is longer than the limit of {} MiB. Look for an unclosed "
+                                 "quote, or leave the column out with --drop.",
+                                 kMaxCellBytes >> 20));
     }
     if (!request_->verbatim) cells.text[row] = trim(cells.text[row]);
   }
@@ -46,13 +47,13 @@ void ColumnReader::read(Cells& cells, std::span<const std::int64_t> lines) {
     auto chosen = choose_spelling(column, request_->kind);
     if (spelling_ && chosen.kind != spelling_->kind) {
       choose_spelling(column, spelling_->kind);  // Names the cell at fault, if there is one.
-      throw DataError(fmt::format(
+      throw DataError(message(
           "{}: from here on, the cells are of another kind. Pass --categorical or --numeric.",
           column.place(0)));
     }
     spelling_ = std::move(chosen);
   }
-  spelling_->kind == ColumnKind::text ? add_labels(column) : add_parsed(column);
+  spelling_->kind == ColumnKind::category ? add_labels(column) : add_parsed(column);
 }
 
 void ColumnReader::add_labels(const ColumnText& column) {
@@ -77,10 +78,10 @@ void ColumnReader::add_parsed(const ColumnText& column) {
     const auto value = !numbers && missing.value(cell) ? std::nullopt : spelling_->parse(cell);
     const bool stray = !value && !missing.value(cell);
     if (stray && !(request_->lenient && numbers)) {
-      column.refuse(row,
-                    fmt::format("is not {} as the earlier rows write it. Correct the cell, or "
-                                "pass {} or --missing.",
-                                noun(spelling_->kind), numbers ? "--decimal" : "--date-format"));
+      column.refuse(row, message("is not {} as the earlier rows write it. Correct the cell, or "
+                                 "pass {} or --missing.",
+                                 noun(spelling_->kind),
+                                 numbers ? message("--decimal") : message("--date-format")));
     }
     if (stray && spelling_->warning.empty()) {
       spelling_->warning = fmt::format("{}: {} is not a number. Such cells count as missing.",
@@ -93,9 +94,8 @@ void ColumnReader::add_parsed(const ColumnText& column) {
 void ColumnReader::add_value(double value, const ColumnText& column, std::size_t row) {
   if (context_->missing.code(value, spelling_->kind)) value = kMissing;
   if (std::isinf(value)) {
-    throw DataError(
-        fmt::format("{}: the value is infinite. Correct the cell, or pass --missing={}.",
-                    column.place(row), value));
+    throw DataError(message("{}: the value is infinite. Correct the cell, or pass --missing={}.",
+                            column.place(row), value));
   }
   values_.push_back(value);
 }

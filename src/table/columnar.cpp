@@ -10,6 +10,7 @@
 #include <functional>
 #include <numeric>
 
+#include "base/message.h"
 #include "table/cells.h"
 #include "table/input.h"
 #include "table/source.h"
@@ -23,7 +24,7 @@ ColumnKind kind_of(arrow::Type::type type) {
   if (arrow::is_numeric(type) || arrow::is_decimal(type)) return ColumnKind::number;
   if (arrow::is_time(type)) return ColumnKind::time;
   return arrow::is_date(type) || type == arrow::Type::TIMESTAMP ? ColumnKind::date
-                                                                : ColumnKind::text;
+                                                                : ColumnKind::category;
 }
 
 // Dates and times as seconds.
@@ -71,7 +72,7 @@ arrow::Result<Cells> to_cells(std::shared_ptr<arrow::Array> array, const Request
   Cells cells;
   const auto kind = kind_of(array->type_id());
   const bool open = !request.kind && arrow::is_integer(array->type_id());  // Codes or dates, maybe.
-  if (kind != ColumnKind::text && kind == request.kind.value_or(kind) && !open) {
+  if (kind != ColumnKind::category && kind == request.kind.value_or(kind) && !open) {
     cells.kind = kind;
     ARROW_ASSIGN_OR_RAISE(cells.values, to_values(array));
     return cells;
@@ -111,10 +112,10 @@ class ColumnarSource : public BlockSource {
       const auto array = rows->column(request.index);
       auto cells = to_cells(array, request, block);
       if (!cells.ok()) {
-        throw DataError(
-            fmt::format("{}, column {}: {} is not numbers, text or dates. {}", file_,
-                        quote(request.name), array->type()->ToString(),
-                        request.kind ? "Save it as one of those." : "Leave it out with --drop."));
+        throw DataError(fmt::format(
+            "{}, column {}: {} is not numbers, text or dates. {}", file_, quote(request.name),
+            array->type()->ToString(),
+            request.kind ? "Save it as one of those." : message("Leave it out with --drop.")));
       }
       block.columns.push_back(cells.MoveValueUnsafe());
     }

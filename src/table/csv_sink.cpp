@@ -3,9 +3,9 @@
 #include <cmath>
 #include <utility>
 
+#include "base/names.h"
 #include "table/cells.h"
 #include "table/dates.h"
-#include "table/names.h"
 #include "table/numbers.h"
 #include "table/sink.h"
 
@@ -49,7 +49,7 @@ class CsvSink : public BlockSink {
         } else if (columns[i].kind == ColumnKind::number) {
           char digits[32];
           text.append(digits, fmt::format_to(+digits, FMT_COMPILE("{}"), value));
-        } else if (columns[i].kind == ColumnKind::text) {
+        } else if (columns[i].kind == ColumnKind::category) {
           text += labels[i].at(static_cast<std::size_t>(value));
         } else {
           text += columns[i].kind == ColumnKind::date ? format_date(value) : format_time(value);

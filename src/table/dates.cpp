@@ -8,6 +8,7 @@
 #include <ctime>
 #include <vector>
 
+#include <clocale>
 #include "table/cells.h"
 
 namespace architope::table_detail {
@@ -74,7 +75,9 @@ std::optional<double> parse_date(std::string_view cell, const std::string& forma
     return std::nullopt;
   cell.copy(text.data(), cell.size());
   std::tm fields{.tm_mday = 1, .tm_year = 70};
-  const char* end = ::strptime(text.data(), format.c_str(), &fields);
+  // Names of months are English, whatever locale the host has set.
+  static const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
+  const char* end = ::strptime_l(text.data(), format.c_str(), &fields, plain);
   if (!end || fields.tm_year + 1900 < 1000) return std::nullopt;
   // These read any whole number or ratio, and must leave a file's other columns alone.
   if (format == "%s" && cell.size() < 9) return std::nullopt;
@@ -127,3 +130,17 @@ std::span<const std::string> rarer_date_formats() {
 }
 
 }  // namespace architope::table_detail
+
+namespace architope {
+
+std::string format_date(double seconds) {
+  if (!(std::abs(seconds) < 9e11)) return fmt::format("{}", seconds);  // Past chrono's years.
+  const auto days = static_cast<int>(std::floor(seconds / 86400));
+  const std::chrono::year_month_day day{std::chrono::sys_days(std::chrono::days(days))};
+  const double time = seconds - days * 86400.0;
+  return fmt::format("{:04}-{:02}-{:02}", static_cast<int>(day.year()),
+                     static_cast<unsigned>(day.month()), static_cast<unsigned>(day.day())) +
+         (time == 0 ? "" : " " + table_detail::format_time(time));
+}
+
+}  // namespace architope

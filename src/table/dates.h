@@ -22,3 +22,10 @@ std::span<const std::string> usual_date_formats();
 std::span<const std::string> rarer_date_formats();
 
 }  // namespace architope::table_detail
+
+namespace architope {
+
+/// Unix seconds as an ISO date, with the time unless it is midnight.
+std::string format_date(double seconds);
+
+}  // namespace architope

@@ -1,9 +1,9 @@
 #include <arrow/csv/parser.h>
 #include <fmt/format.h>
-#include <tbb/parallel_for.h>
 
 #include <map>
 
+#include "base/threads.h"
 #include "table/cells.h"
 #include "table/header.h"
 #include "table/selection.h"
@@ -84,7 +84,7 @@ bool holds_rows(std::string_view cell, std::size_t column, const Header& header)
 class DelimitedSource : public BlockSource {
  public:
   DelimitedSource(const std::shared_ptr<Input>& input, const ReadOptions& options)
-      : text_(input, options.encoding) {
+      : text_(input, options.encoding), threads_(options.threads) {
     const auto lines = text_.lines();
     auto header = find_header(lines, names_asked_for(options));
     if (!header && lines.find('"') != lines.npos) text_.refuse_row();
@@ -102,8 +102,8 @@ class DelimitedSource : public BlockSource {
       Block block{std::vector<Cells>(requests.size()), place_rows(text, *rows), {rows}};
       text_.skip(text.size());
       if (block.lines.empty()) continue;
-      tbb::parallel_for(std::size_t{0}, requests.size(),
-                        [&](std::size_t i) { block.columns[i] = rows->cells(requests[i].index); });
+      parallel_for(requests.size(), threads_,
+                   [&](std::size_t i) { block.columns[i] = rows->cells(requests[i].index); });
       return block;
     }
     return std::nullopt;
@@ -188,6 +188,7 @@ class DelimitedSource : public BlockSource {
   }
 
   TextBuffer text_;
+  int threads_;
   Header header_;
 };
 

@@ -7,8 +7,10 @@
 #include <numeric>
 #include <set>
 
+#include "base/message.h"
+#include "base/names.h"
 #include "table/cells.h"
-#include "table/names.h"
+#include "table/dates.h"
 #include "table/numbers.h"
 
 namespace architope::table_detail {
@@ -77,7 +79,7 @@ void refuse_total(const Table& table, const Column& target, const MissingValues&
       std::ranges::count_if(values, [&](double y) { return 2 * std::abs(y) > std::abs(*total); });
   // The cells may be rounded, and their total not.
   if (rivals > 1 || std::abs(sum - *total) > 1e-3 * std::abs(sum) || genuine.code(*total)) return;
-  throw DataError(fmt::format(
+  throw DataError(message(
       "{0}, column {1}: {2} at the {3} is the total of the other rows. Remove that row, or pass "
       "--genuine={2} if it is data.",
       table.source, quote(target.name), *total, first ? "top" : "bottom"));
@@ -91,8 +93,8 @@ std::string describe_codes(const Column& column, const std::vector<Tally>& codes
   };
   const Tally top = std::ranges::max(codes, {}, &Tally::count);
   std::string flags;
-  for (const Tally& code : codes) flags += " --missing=" + text(code.value);
-  return fmt::format(
+  for (const Tally& code : codes) flags += message(" --missing={}", text(code.value));
+  return message(
       "{0} occurs {1}, far from the usual values. Pass{2} if it stands for a missing value, or "
       "--genuine={0} if it does not.",
       text(top.value), top.count == 1 ? "once" : with_commas(top.count) + " times", flags);
@@ -113,7 +115,7 @@ std::string doubt_about_labels(const ColumnText& column, std::span<const std::si
     return is_digit(label[label.size() > 1 && label[0] == '-']) || fraction;
   });
   if (figures.size() < 20 || 10 * figures.size() < 9 * labels.size()) return {};
-  return fmt::format(
+  return message(
       "{}, column {} is read as labels, such as {}. Pass --categorical to confirm that. For dates, "
       "pass --date-format; for numbers, remove any units and pass --numeric.",
       column.context.file, quote(column.request.name), quote(figures[figures.size() / 2]));

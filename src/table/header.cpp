@@ -5,8 +5,8 @@
 #include <set>
 #include <tuple>
 
+#include "base/names.h"
 #include "table/cells.h"
-#include "table/names.h"
 
 namespace architope::table_detail {
 namespace {

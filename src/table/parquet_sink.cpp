@@ -42,7 +42,7 @@ arrow::Result<std::shared_ptr<arrow::Array>> to_array(const Column& column) {
   const auto micro = [](double seconds) { return std::llround(seconds * 1e6); };
   auto* pool = arrow::default_memory_pool();
   switch (column.kind) {
-    case ColumnKind::text:
+    case ColumnKind::category:
       return build_array(arrow::StringBuilder(), column, [&](double code) -> std::string_view {
         return column.labels.at(static_cast<std::size_t>(code));
       });

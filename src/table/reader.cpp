@@ -1,10 +1,11 @@
 #include <fmt/format.h>
-#include <tbb/parallel_for.h>
 
 #include <exception>
 #include <set>
 
 #include "architope/table.h"
+#include "base/message.h"
+#include "base/threads.h"
 #include "table/cells.h"
 #include "table/column_reader.h"
 #include "table/doubts.h"
@@ -20,12 +21,11 @@ class TableScan {
   TableScan(std::shared_ptr<Input> input, const ReadOptions& options)
       : input_(std::move(input)), context_{.file = input_->name(), .options = options} {
     if (!options.decimal.empty() && options.decimal != "." && options.decimal != ",") {
-      throw UsageError(fmt::format(R"(--decimal is "." or ",", not {}.)", quote(options.decimal)));
+      throw UsageError(message(R"(--decimal is "." or ",", not {}.)", quote(options.decimal)));
     }
     if (!options.date_format.empty() && options.date_format.find('%') == std::string::npos) {
-      throw UsageError(
-          fmt::format("--date-format is in strptime notation, such as %d/%m/%Y, not {}.",
-                      quote(options.date_format)));
+      throw UsageError(message("--date-format is in strptime notation, such as %d/%m/%Y, not {}.",
+                               quote(options.date_format)));
     }
     open();
     context_.separator = source_->separator;
@@ -36,10 +36,11 @@ class TableScan {
 
   // False at the end. A column that cannot be read is set aside, with its error.
   bool read_block() {
+    check_cancelled();
     auto block = source_->next(requests_);
     if (!block) return false;
     if (!std::exchange(started_, true)) context_.decimal_mark = agreed_decimal_mark(*block);
-    tbb::parallel_for(std::size_t{0}, requests_.size(), [&](std::size_t i) {
+    parallel_for(requests_.size(), context_.options.threads, [&](std::size_t i) {
       try {
         if (!errors_[i]) readers_[i].read(block->columns[i], block->lines);
       } catch (const DataError&) {

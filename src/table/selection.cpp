@@ -5,8 +5,9 @@
 #include <map>
 #include <set>
 
+#include "base/message.h"
+#include "base/names.h"
 #include "table/cells.h"
-#include "table/names.h"
 
 namespace architope::table_detail {
 namespace {
@@ -64,10 +65,11 @@ std::vector<Request> select_columns(std::span<const std::string> names, const Re
     if (request.target || request.lenient) request.kind = ColumnKind::number;
     if (categorical.contains(index)) {
       if (request.kind) {
-        throw UsageError(fmt::format("--categorical cannot name {}: {}.", quote(request.name),
-                                     request.target ? "it is a target" : "--numeric does too"));
+        throw UsageError(
+            message("--categorical cannot name {}: {}.", quote(request.name),
+                    request.target ? "it is a target" : message("--numeric does too")));
       }
-      request.kind = ColumnKind::text;
+      request.kind = ColumnKind::category;
     }
     if (known) request.kind = known->kind;
     taken.insert(index);
@@ -77,13 +79,14 @@ std::vector<Request> select_columns(std::span<const std::string> names, const Re
   for (std::size_t i = 0; i < names.size(); ++i) {
     const bool needed = targets.contains(i) || required.contains(i);
     if (targets.contains(i) && dropped.contains(i)) {
-      throw UsageError(fmt::format("--drop cannot name {}: it is a target.", quote(names[i])));
+      throw UsageError(message("--drop cannot name {}: it is a target.", quote(names[i])));
     }
     const bool offered = options.known.empty() && !names[i].empty() && !dropped.contains(i);
     if ((needed || offered) && !taken.contains(i)) add(i, std::nullopt);
   }
   const auto add_verbatim = [&](std::size_t index, const std::string& name) {
-    requests.push_back({.index = index, .name = name, .kind = ColumnKind::text, .verbatim = true});
+    requests.push_back(
+        {.index = index, .name = name, .kind = ColumnKind::category, .verbatim = true});
   };
   for (const auto& name : options.keep) {
     const auto index = index_of(name, names, file);

@@ -26,7 +26,7 @@ struct Request {
 
 /// Some rows of one column: text, or values of `kind` where the file has types.
 struct Cells {
-  ColumnKind kind = ColumnKind::text;
+  ColumnKind kind = ColumnKind::category;
   std::vector<std::string_view> text;
   std::vector<double> values;
 };

@@ -6,10 +6,11 @@
 #include <map>
 #include <ranges>
 
+#include "base/message.h"
+#include "base/names.h"
 #include "table/cells.h"
 #include "table/dates.h"
 #include "table/doubts.h"
-#include "table/names.h"
 #include "table/numbers.h"
 
 namespace architope::table_detail {
@@ -187,16 +188,17 @@ Spelling break_tie(const ColumnText& column, const Rows& rows, std::span<const S
     return either;
   }
   if (tied[0].kind == ColumnKind::date) {
-    column.refuse(*differs,
-                  fmt::format("can be read as {0} or {1}, and no other cell says which. Pass "
-                              "--date-format {0} or --date-format {1}.",
-                              tied[0].date_format, tied[1].date_format));
+    column.refuse(*differs, message("can be read as {0} or {1}, and no other cell says which. Pass "
+                                    "--date-format {0} or --date-format {1}.",
+                                    tied[0].date_format, tied[1].date_format));
   }
   const char mark = assumed_decimal_mark(column, rows, column.cells[*differs]);
   if (mark) return tied[mark == ','];
-  column.refuse(*differs,
-                "may have a decimal mark or a thousands separator, and no other cell says which. "
-                "Pass --decimal . or --decimal , to name the decimal mark.");
+  column.refuse(
+      *differs,
+      message("may have a decimal mark or a thousands separator, and no other cell says which. "
+              "Pass --decimal {} or --decimal {} to name the decimal mark.",
+              ".", ","));
 }
 
 // Accepts `readings`, unless some cell does not follow them.
@@ -216,9 +218,9 @@ Spelling accept(const ColumnText& column, const Rows& rows, const Readings& read
                            readings.count == 1 ? "cell is" : "cells are");
   }
   problem += ". Correct the cell or remove its row, or ";
-  if (!request.kind) problem += fmt::format("pass --categorical {}, or ", quote(request.name));
-  if (kind == ColumnKind::date) problem += "pass --date-format, or ";
-  column.refuse(stray, problem + "name it with --missing.");
+  if (!request.kind) problem += message("pass --categorical {}, or ", quote(request.name));
+  if (kind == ColumnKind::date) problem += message("pass --date-format, or ");
+  column.refuse(stray, problem + message("name it with --missing."));
 }
 
 }  // namespace
@@ -247,8 +249,8 @@ std::optional<double> Spelling::parse(std::string_view cell) const {
 }
 
 Spelling choose_spelling(const ColumnText& column, std::optional<ColumnKind> kind) {
-  Spelling text{.kind = ColumnKind::text};
-  if (kind == ColumnKind::text) return text;
+  Spelling text{.kind = ColumnKind::category};
+  if (kind == ColumnKind::category) return text;
   const auto rows = rows_present(column);
   if (rows.empty()) return {.kind = kind.value_or(ColumnKind::number), .settled = false};
   if (kind) {
@@ -267,12 +269,12 @@ Spelling choose_spelling(const ColumnText& column, std::optional<ColumnKind> kin
       return accept(column, rows, readings, tried);
     }
     if (!most) continue;
-    text.warning = fmt::format(
+    text.warning = message(
         "{}, column {} is read as categories, as {} of its {} cells are not {}. Pass --categorical "
         "to confirm that, or {} to read those cells as missing.",
         column.context.file, quote(column.request.name), with_commas(strays),
         with_commas(rows.size()), noun(tried),
-        tried == ColumnKind::number ? "--numeric" : "--missing");
+        tried == ColumnKind::number ? message("--numeric") : message("--missing"));
   }
   if (text.warning.empty()) text.warning = doubt_about_labels(column, rows);
   return text;

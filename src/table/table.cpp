@@ -1,6 +1,6 @@
 #include "architope/table.h"
 
-#include "table/names.h"
+#include "base/names.h"
 #include "table/selection.h"
 
 namespace architope {

@@ -9,6 +9,7 @@
 #include <cerrno>
 
 #include "architope/error.h"
+#include "base/message.h"
 #include "table/cells.h"
 
 namespace architope::table_detail {
@@ -40,9 +41,9 @@ TextBuffer::TextBuffer(const std::shared_ptr<Input>& input, const std::string& e
   if (!encoding.empty()) {
     auto* converter = iconv_open("UTF-8", encoding.c_str());
     if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-      throw UsageError(fmt::format(
-          "--encoding {} is not known. Usual names are latin1, windows-1252 and utf-16.",
-          quote(encoding)));
+      throw UsageError(
+          message("--encoding {} is not known. Usual names are latin1, windows-1252 and utf-16.",
+                  quote(encoding)));
     }
     converter_.reset(converter, [](void* open) { iconv_close(static_cast<iconv_t>(open)); });
   }
@@ -101,7 +102,7 @@ void TextBuffer::refuse_row() const {
 }
 
 void TextBuffer::refuse_encoding(std::size_t offset) const {
-  throw DataError(fmt::format(
+  throw DataError(message(
       "{}, line {}: this is not {} text. Name the file's encoding with --encoding, such as latin1, "
       "windows-1252 or utf-16.",
       file_, line_ + count_line_ends(std::string_view(text_).substr(0, offset)),

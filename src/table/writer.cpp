@@ -22,9 +22,7 @@ struct TableWriter::Sink {
 
 TableWriter::TableWriter(const std::filesystem::path& path)
     : sink_(new Sink{table_detail::Output(path)}) {
-  const auto ends_in = [&](std::string_view end) {
-    return table_detail::spells(path.extension().string(), end);
-  };
+  const auto ends_in = [&](std::string_view end) { return spells(path.extension().string(), end); };
   if (std::ranges::any_of(kOtherFormats, ends_in)) {
     throw UsageError(
         fmt::format("Cannot write {}: tables are written as .csv or .parquet.", path.string()));

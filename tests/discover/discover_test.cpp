@@ -7,7 +7,7 @@
 namespace architope::test {
 namespace {
 
-Model fit_unaided(const Table& table, const Options::Names& dropped = {"part"}) {
+Model fit_unaided(const Table& table, const Names& dropped = {"part"}) {
   Options options = brief_options("auto");
   options.drop = dropped;
   return fit(table, options);
@@ -64,7 +64,7 @@ TEST(Discovery, SaysThatOnePartIsBestOnASmoothLawAndOnNoise) {
   for (const char* kind : {"smooth", "noise"}) {
     const Model model = fit_unaided(pattern(kind, 3000));
     EXPECT_EQ(model.network->partition()->size(), 0) << kind;
-    EXPECT_THAT(model.card["remarks"].dump(), HasSubstr("One part is best")) << kind;
+    EXPECT_THAT(Json(model.record.remarks).dump(), HasSubstr("One part is best")) << kind;
   }
 }
 
@@ -77,7 +77,7 @@ TEST(Discovery, TakesACategoryOfTheTableWhoseLabelsHaveLawsOfTheirOwn) {
     y[row] = std::sin((2 + part[row] / 2) * x1[row] + (part[row] - 4) * x2[row] + part[row]);
   }
   const Model model = fit_unaided(table, {});
-  EXPECT_EQ(model.card["partition"], "part");
+  EXPECT_EQ(model.record.partition, "part");
   EXPECT_EQ(purity(model, table), 1);
 }
 

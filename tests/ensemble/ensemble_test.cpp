@@ -1,6 +1,6 @@
+#include "base/random.h"
 #include "ensemble/metric.h"
 #include "ensemble/mixture.h"
-#include "kernels/random.h"
 #include "nn/neighbours.h"
 #include "support/support.h"
 
@@ -11,14 +11,14 @@ TEST(Mixture, ErrorsThatCancelShareTheWeightAndABadMemberGetsNone) {
   const Dataset data{{}, at::zeros({200, 1}, at::kDouble), uniform({200, 1}, 1, 1).to(at::kDouble)};
   const Rows rows = all_rows(200);
   const Tensor error = uniform({200, 1}, 1, 2).to(at::kDouble);
-  const Objective objective({Loss::Kind::mae}, data, rows);
+  const Objective objective(make_task("mae"), data, rows);
   EXPECT_THAT(greedy_weights(objective, {data.y + error, data.y + 9, data.y - error}, rows),
               testing::ElementsAre(0.5, 0, 0.5));
 }
 
 TEST(Mixture, AFoldIsScoredWithWeightsFromTheOtherFolds) {
   const Dataset data{{}, at::zeros({4, 1}, at::kDouble), at::arange(4, at::kDouble).unsqueeze(1)};
-  const Objective objective({Loss::Kind::mae}, data, all_rows(4));
+  const Objective objective(make_task("mae"), data, all_rows(4));
   const Validation validation{
       nullptr,
       &objective,

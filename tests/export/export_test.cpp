@@ -22,7 +22,7 @@ std::vector<c10::IValue> arguments(const Table& table) {
   c10::Dict<std::string, Tensor> numbers;
   c10::Dict<std::string, std::vector<std::string>> labels;
   for (const Column& column : table.columns) {
-    if (column.kind != ColumnKind::text) {
+    if (column.kind != ColumnKind::category) {
       numbers.insert(column.name, at::tensor(column.values, at::kDouble));
       continue;
     }

@@ -17,7 +17,7 @@ Column numbers_by(const std::string& name, const std::function<double(int)>& val
 
 /// One row for each label, and then a missing one.
 Table label_table(const std::vector<std::string>& labels) {
-  Column column{{"city", ColumnKind::text}, {}, labels};
+  Column column{{"city", ColumnKind::category}, {}, labels};
   for (int i = 0; i < labels.size(); ++i) column.values.push_back(i);
   column.values.push_back(NAN);
   return {.columns = {column}};
@@ -29,7 +29,7 @@ Schema label_schema(const std::vector<std::string>& labels, int rows) {
 
 TEST(Schema, LeavesOutColumnsThatCannotPredictAndSaysWhy) {
   Column names = numbers_by("name", [](int row) { return row; });
-  names.kind = ColumnKind::text;
+  names.kind = ColumnKind::category;
   for (int row = 0; row < 60; ++row) names.labels.push_back(fmt::format("n{}", row));
   const Table table{.columns = {numbers_by("row", [](int row) { return row + 1; }),
                                 numbers_by("customer_id", [](int row) { return row * 37 % 101; }),

@@ -1,12 +1,12 @@
+#include "base/fields.h"
 #include "features/transforms.h"
 #include "fuzz/targets.h"
 #include "model/predictor.h"
 #include "nn/archive.h"
-#include "nn/json.h"
 #include "nn/neighbours.h"
+#include "report/terminal.h"
 #include "support/support.h"
 #include "table/files.h"
-#include "workflow/summaries.h"
 
 namespace architope::test {
 namespace {
@@ -38,7 +38,7 @@ std::string unsealed(const Model& model) {
 bool accepts_model(std::string_view input) {
   Model model;
   try {
-    model = unpack_model(sealed(input));
+    model = model_from_bytes(sealed(input));
   } catch (const DataError&) {
     return false;
   }
@@ -54,7 +54,8 @@ bool accepts_model(std::string_view input) {
         prediction.part.max().item<int>() >= parts) {
       std::abort();
     }
-    model_summary(inspect(model), true);
+    inspect(model);
+    model_summary(model, true);
   } catch (const std::exception&) {
     return false;
   }

@@ -3,7 +3,7 @@
 #include <array>
 #include <string>
 
-#include "kernels/random.h"
+#include "base/random.h"
 
 namespace architope::test {
 

@@ -1,7 +1,7 @@
 #include "fuzz/targets.h"
+#include "options/table.h"
+#include "paper/plan.h"
 #include "support/support.h"
-#include "workflow/contenders.h"
-#include "workflow/option_table.h"
 
 namespace architope::test {
 namespace {
@@ -9,15 +9,16 @@ namespace {
 /// Reads all that `compare` and `fit` read of a configuration before they train.
 bool accepts_options(std::string_view bytes) try {
   static const Table table = pattern("oblique", 120);
-  Options options = parse_options(bytes);
+  Options options;
+  apply_options(parse_configuration(bytes), options);
   options.target = {"y"};
   options.trials = std::min(options.trials, 3);
   for (const Json& candidate : options.candidates) read_candidate(candidate, "candidates");
-  const std::vector<Contender> contenders = read_contenders(options);
-  const Problem problem = prepare(table, options, {}, columns_for(contenders));
+  const std::vector<ModelSpec> specs = read_model_specs(options);
+  const Problem problem = prepare(table, options, {}, columns_for(specs));
   const PartitionPtr partition = fit_partition(problem.partition, problem.data, problem.train, 0);
-  for (const Contender& contender : contenders) {
-    if (!contender.fit) plan_searches(contender, problem, partition, options);
+  for (const ModelSpec& spec : specs) {
+    if (!spec.fit) plan_searches(spec, problem, partition, options);
   }
   return true;
 } catch (const DataError&) {

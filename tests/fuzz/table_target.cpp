@@ -18,7 +18,7 @@ ReadOptions options_from(std::uint8_t bits) {
   if (bits & 4) options.date_format = "%d/%m/%Y %H:%M";
   if (bits & 8) options.missing = {"-999", "x"};
   if (bits & 16) options.targets = options.keep = {"y"};
-  if (bits & 32) options.known = {{"a"}, {"b", ColumnKind::date}, {"c", ColumnKind::text}};
+  if (bits & 32) options.known = {{"a"}, {"b", ColumnKind::date}, {"c", ColumnKind::category}};
   if (bits & 128)
     options.known = {
         {.name = "a", .decimal_mark = ',', .unit = "%", .separator = ';', .lenient = true}};
@@ -29,7 +29,7 @@ void require_sound(const Table& table) {
   for (const auto& column : table.columns) {
     if (std::ssize(column.values) != table.rows()) std::abort();
     for (const double value : column.values) {
-      const bool unlabelled = column.kind == ColumnKind::text && value >= column.labels.size();
+      const bool unlabelled = column.kind == ColumnKind::category && value >= column.labels.size();
       if (std::isinf(value) || unlabelled) std::abort();
     }
   }

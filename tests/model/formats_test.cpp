@@ -1,3 +1,4 @@
+#include "model/parts.h"
 #include "support/support.h"
 
 namespace architope::test {
@@ -30,6 +31,19 @@ TEST(ModelFile, ThoseOfEveryFormatVersionStillPredictTheSame) {
     }
   }
   EXPECT_GE(models, 7);
+}
+
+TEST(ModelFile, ThePartsOfFormat1ComposeToTheSameModelAndSurviveSaving) {
+  for (const std::string name : {"fit", "refit"}) {
+    const std::string path = ARCHITOPE_SOURCE "/tests/model/format1/" + name;
+    const Model old = load_model(path + ".architope");
+    Model newer = model_from_bytes(model_to_bytes(old));
+    compose_parts(newer, old.network->partition());
+    const Tensor x = encode(old.schema, read_table(path + ".csv", old.read_options()));
+    const Prediction before = old.predict(x, 0.9), after = newer.predict(x, 0.9);
+    EXPECT_EQ(gap(before.values, after.values), 0) << name;
+    EXPECT_EQ(gap(before.upper, after.upper), 0) << name;
+  }
 }
 
 }  // namespace

@@ -11,10 +11,11 @@ using testing::ElementsAre;
 
 /// Six rows to fit on, then one with an unseen label and one with nothing.
 Table people() {
-  return {.columns = {
-              {{"coast", ColumnKind::text}, {0, 1, 2, 0, 1, 0, 3, NAN}, {"W", "E", "isle", "N"}},
-              {{"age"}, {5, 18, 40, 65, 70, 17.9, 30, NAN}},
-              {{"a+b@c"}, {1, 1, 1, 2, 2, 2, 3, NAN}}}};
+  return {
+      .columns = {
+          {{"coast", ColumnKind::category}, {0, 1, 2, 0, 1, 0, 3, NAN}, {"W", "E", "isle", "N"}},
+          {{"age"}, {5, 18, 40, 65, 70, 17.9, 30, NAN}},
+          {{"a+b@c"}, {1, 1, 1, 2, 2, 2, 3, NAN}}}};
 }
 
 Dataset dataset_of(const Table& table, const Rows& rows) {

@@ -8,6 +8,9 @@
 
 namespace architope::test {
 
+// The tests expect messages as the command words them.
+const bool kAsFlags = (set_option_style(OptionStyle::flag), true);
+
 Folder::Folder() {
   std::string name = testing::TempDir() + "architope-XXXXXX";
   path_ = ::mkdtemp(name.data());

@@ -2,7 +2,8 @@
 
 #include <csignal>
 
-#include "table/names.h"
+#include "base/names.h"
+#include "table/dates.h"
 #include "table/scratch.h"
 
 namespace architope::table_test {

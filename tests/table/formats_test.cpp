@@ -77,7 +77,7 @@ TEST_F(Formats, TypedFilesGiveTheKindsThatCsvWould) {
                 ElementsAre(86400, 172800));
     read(bytes, {.known = {{.name = "gauge", .unit = "%"}}});
     EXPECT_THAT(warnings.back(), HasSubstr("percent signs"));
-    EXPECT_THAT(first(bytes, {.known = {{"n", ColumnKind::text}}}).labels, ElementsAre("3"));
+    EXPECT_THAT(first(bytes, {.known = {{"n", ColumnKind::category}}}).labels, ElementsAre("3"));
     EXPECT_THAT(refusal(bytes), HasSubstr("--drop"));
     EXPECT_THAT(refusal(bytes.substr(0, 100)), HasSubstr("cut short"));
   }
@@ -94,7 +94,7 @@ TEST_F(Formats, PipeIsReadLikeAFile) {
   ASSERT_EQ(::mkfifo(pipe.c_str(), 0600), 0);
   for (const auto& bytes : {"n\n" + repeated("3\n", 70'000) + "007\n", typed_files()[0]}) {
     const std::jthread feeder([&] { write_file(pipe, bytes); });
-    const auto table = read_table(pipe, {.known = {{"n", ColumnKind::text}}});
+    const auto table = read_table(pipe, {.known = {{"n", ColumnKind::category}}});
     EXPECT_EQ(table.column("n").labels[0], "3");
   }
 }

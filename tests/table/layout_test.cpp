@@ -89,7 +89,7 @@ TEST_F(Layout, UnnamedColumnOfDataIsLeftOutWithAWarning) {
 
 TEST_F(Layout, KnownColumnsAreFoundInAnyOrderAndCaseAmongOthers) {
   const auto table = read("junk,ID,B,junk,A\n?,007 ,3,?,1\n",
-                          {.keep = {"id"}, .known = {{"a"}, {"b", ColumnKind::text}}});
+                          {.keep = {"id"}, .known = {{"a"}, {"b", ColumnKind::category}}});
   ASSERT_EQ(table.columns.size(), 2);
   EXPECT_EQ(table.columns[0].name, "a");
   EXPECT_THAT(table.columns[1].labels, ElementsAre("3"));

@@ -69,7 +69,7 @@ TEST_F(Spellings, StrayWordsNeverMakeCategoriesSilently) {
   EXPECT_THAT(refusal(text), HasSubstr("line 1202, column \"x\": \"12 EUR\" is not a number, "
                                        "though 1,200 other cells are"));
   EXPECT_THAT(first(text, {.categorical = {"x"}}).labels, ElementsAre("1", "12 EUR"));
-  EXPECT_EQ(first("x\n" + repeated("2\n3\n5more\n", 9)).kind, ColumnKind::text);
+  EXPECT_EQ(first("x\n" + repeated("2\n3\n5more\n", 9)).kind, ColumnKind::category);
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("read as categories")));
 }
 
@@ -196,7 +196,7 @@ TEST_F(Spellings, DatesThatFitNoOneFormAreRefused) {
   EXPECT_THAT(refusal("x\n" + days + repeated("2024-02-03\n", 15)), HasSubstr("not a date of"));
   EXPECT_THAT(refusal("x\n24/11/01\n24/11/30\n"), HasSubstr("--date-format %y/%m/%d"));
   EXPECT_EQ(first("x\n30/11/01\n01/11/24\n").date_format, "%d/%m/%y");
-  EXPECT_EQ(first("x\n1/1000\n1/4000\n").kind, ColumnKind::text);
+  EXPECT_EQ(first("x\n1/1000\n1/4000\n").kind, ColumnKind::category);
   EXPECT_EQ(first("x\nNov-24\nDec-24\n").date_format, "%b-%y");
 }
 

@@ -13,7 +13,7 @@ TEST_F(Writer, RandomTablesComeBackExactly) {
       {{"x"}},
       {{"day", ColumnKind::date}},
       {{"at", ColumnKind::time}},
-      {{"say, \"y\"", ColumnKind::text}, {}, {"a,b", "c\"d", "e\nf", "g;h"}}};
+      {{"say, \"y\"", ColumnKind::category}, {}, {"a,b", "c\"d", "e\nf", "g;h"}}};
   for (int row = 0; row < 500; ++row) {
     const auto any = std::bit_cast<double>(random());
     columns[0].values.push_back(std::isfinite(any) && row % 7 != 0 ? any : NAN);
@@ -40,7 +40,7 @@ TEST_F(Writer, RandomTablesComeBackExactly) {
 
 TEST_F(Writer, FormulasAreDefusedAndNumbersAreNot) {
   TableWriter writer(folder / "t.csv");
-  writer.write({{{"=id", ColumnKind::text}, {0, 1, 2, 3, NAN}, {"=1+1", "-3", " @A1", "007"}}});
+  writer.write({{{"=id", ColumnKind::category}, {0, 1, 2, 3, NAN}, {"=1+1", "-3", " @A1", "007"}}});
   writer.commit();
   EXPECT_EQ(read_file(folder / "t.csv"), "'=id\n'=1+1\n-3\n' @A1\n007\n\"\"\n");
   EXPECT_EQ(read_table(folder / "t.csv").rows(), 5);

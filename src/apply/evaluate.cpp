@@ -1,0 +1,71 @@
+#include "base/threads.h"
+#include "options/table.h"
+#include "report/from_model.h"
+#include "table/files.h"
+
+namespace architope {
+namespace {
+
+/// The figures of the rows at `positions` of `rows`.
+Json figures(const Model& model, const Problem& problem, const Rows& rows,
+             const Prediction& prediction, const Rows& positions) {
+  Rows chosen;
+  for (const int position : positions) chosen.push_back(rows[position]);
+  const Tensor y = take_rows(problem.data.y, chosen);
+  Linked outputs = linked(model, prediction);
+  for (Tensor* own : {&outputs.values, &outputs.further}) {
+    if (own->defined()) *own = take_rows(*own, positions);
+  }
+  Json json = score_of(*model.task, outputs, problem, chosen);
+  if (prediction.lower.defined()) {
+    const Tensor lower = take_rows(prediction.lower, positions),
+                 upper = take_rows(prediction.upper, positions);
+    json["coverage"] = y.ge(lower).logical_and(y.le(upper)).to(at::kDouble).mean().item<double>();
+    json["width"] = (upper - lower).mean().item<double>();
+  }
+  return json;
+}
+
+}  // namespace
+
+Json evaluate(const Model& model, const Table& table, const EvaluateOptions& options,
+              const Context& context) {
+  const Call call(context.stop);
+  check_options(options);
+  const Problem problem = prepare(table, model.schema, bookkeeping_of(options), context);
+  const Rows& rows = options.split_column.empty() ? problem.train : problem.test;
+  if (rows.empty())
+    throw DataError(fmt::format("{} has no row with a target to score.", table.source));
+  const Prediction prediction =
+      model.predict(problem.encoded(rows), options.interval, options.threads);
+  const Tensor y = take_rows(problem.data.y, rows);
+
+  Json json = figures(model, problem, rows, prediction, all_rows(std::ssize(rows)));
+  const auto names = model.part_names();
+  std::vector<Rows> by_part(names.size());
+  for (int position = 0; const int part : to_vector<int>(prediction.part))
+    by_part[part].push_back(position++);
+  const Norms norms = measure_norms(prediction.values, y, prediction.part, std::ssize(names));
+  json.update({{"composite_norm", norms.composite},
+               {"local_metric", norms.local},
+
+               {"loss", model.task->name()}});
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (by_part[i].empty()) continue;
+    const Json& own = json["parts"][names[i]] =
+        figures(model, problem, rows, prediction, by_part[i]);
+    if (own["mae"] > json.value("worst_part_mae", -1.0)) {
+      json.update({{"worst_part", names[i]}, {"worst_part_mae", own["mae"]}});
+    }
+  }
+  if (!options.report.empty()) {
+    Report report = start_report(model, problem, rows,
+                                 fmt::format("Scored on {} rows of the file.", rows.size()));
+    report.models.push_back({"architope", to_vector<double>(prediction.values.select(1, 0))});
+    report.importance = importance_on(model, problem, rows, options.threads);
+    write_file(options.report, render_page(report));
+  }
+  return json;
+}
+
+}  // namespace architope

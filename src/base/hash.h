@@ -1,0 +1,10 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace architope {
+
+std::uint64_t hash_bytes(std::string_view bytes, std::uint64_t seed = 0);
+
+}  // namespace architope

@@ -1,0 +1,188 @@
+#include "fit/fit.h"
+
+#include "base/random.h"
+#include "base/threads.h"
+#include "discover/discover.h"
+#include "fit/calibration.h"
+#include "model/fingerprints.h"
+#include "model/parts.h"
+#include "options/table.h"
+#include "problem/inherit.h"
+#include "problem/leaks.h"
+#include "table/files.h"
+
+namespace architope {
+namespace {
+
+/// Past this many rows, two small hold-outs measure as well as whole folds do, for half the work.
+constexpr std::size_t kMostFoldedRows = 100'000;
+
+RaceOptions race_options(const Problem& problem, const Options& options, const Model* like) {
+  RaceOptions race{plan_for(options.effort), !problem.times.empty(), options.trials,
+                   options.candidates,       like != nullptr,        !options.report.empty()};
+  if (like == nullptr) return race;
+  race.candidates = Json::array();
+  for (const Record::Member& member : like->record.members) {
+    const Candidate stored = stored_candidate(*like, member);
+    const std::size_t rows = like->record.rows;
+    const bool alike = problem.train.size() < 2 * rows && rows < 2 * problem.train.size();
+    race.candidates.push_back(alike ? stored : resized(stored, rows, problem.train.size()));
+  }
+  return race;
+}
+
+void find_parts(Fitted& fitted, const std::vector<Influence>& ranked, const EffortPlan& effort) {
+  auto found = discover_parts(fitted.ensemble, fitted.correction, ranked, effort);
+  if (!found) {
+    fitted.remarks.emplace_back(
+        "One part is best: no partition that was tried lowered the error beyond noise.");
+    return;
+  }
+  fitted.routing = std::move(found->routing);
+  fitted.parts = std::move(found->parts);
+  if (!found->column.empty()) fitted.partition = found->column;
+  fitted.remarks.push_back(fmt::format(
+      "Found {} parts{}, which lower the error by {:.0f}%.", fitted.routing.partition->size(),
+      found->column.empty() ? "" : fmt::format(R"( in "{}")", found->column), 100 * found->gain));
+}
+
+/// A part that is declared zero has no network to choose, and its errors are its targets.
+void declare_zeros(Fitted& fitted, const Names& names, const ModulePtr& zero) {
+  for (const std::string& name : names) {
+    PartFit& part = fitted.parts[part_index(fitted.routing.partition->names(), name)];
+    part.best = {zero, std::vector(part.incumbent.held.size(), zero)};
+    for (const Tensor& held : part.incumbent.held) part.best->held.push_back(at::zeros_like(held));
+    part.wins = true;
+    part.uses = "zero";
+  }
+}
+
+std::vector<PartModel> part_models(const Fitted& fitted, const Problem& problem) {
+  const auto part_model = [&](const ModulePtr& inside) {
+    PartModel part{.dates = dates_of(problem.schema.inputs)};
+    std::tie(part.base, part.correction) = split_blend(inside, fitted.correction.model);
+    if (fitted.forecast && inside->kind() != "constant") part.beyond = fitted.forecast->model;
+    return part;
+  };
+  std::vector<PartModel> parts;
+  parts.reserve(fitted.parts.size() + 1);
+  for (const PartFit& part : fitted.parts)
+    parts.push_back(part.wins ? part_model(part.best->model) : PartModel());
+  parts.push_back(part_model(fitted.f0.model));
+  return parts;
+}
+
+}  // namespace
+
+Folds validation_folds(const Problem& problem, const Rows& rows, int count, int seed,
+                       std::span<const std::uint64_t> keys) {
+  const bool large = rows.size() > kMostFoldedRows;
+  Folds folds;
+  for (int k = 0; k < 2 && large && problem.times.empty(); ++k) {
+    const std::uint64_t slices = std::max<std::uint64_t>(8, rows.size() / 40'000);
+    Fold fold;
+    for (const int row : rows) {
+      (derive_seed(seed, keys[row]) % slices == k ? fold.held : fold.train).push_back(row);
+    }
+    if (!fold.held.empty() && !fold.train.empty())
+      folds.push_back(std::make_shared<Fold>(std::move(fold)));
+  }
+  if (folds.size() < 2) folds = problem.folds(rows, large ? 2 : count, seed, keys);
+  if (folds.empty()) {
+    const Bookkeeping& named = problem.bookkeeping;
+    const std::string& column = named.time.empty() ? named.group : named.time;
+    throw DataError(
+        column.empty()
+            ? fmt::format("All rows of {} are the same, so none can be held out. Add others.",
+                          problem.source)
+            : fmt::format(
+                  R"(Column "{}" has one value in these rows, so none can be held out by it.)",
+                  column));
+  }
+  if (!problem.times.empty()) folds.push_back(std::make_shared<Fold>(Fold{rows}));
+  return folds;
+}
+
+Candidate stored_candidate(const Model& model, const Record::Member& member) {
+  return read_candidate(member.settings, "the model's settings", {.loss = model.task});
+}
+
+Model fit_model(const Problem& problem, const Options& options, const Context& context,
+                Runner& runner, const Model* like, std::string* report) {
+  const Dataset& data = problem.data;
+  const TaskPtr task = make_task(options.loss);
+  const RaceOptions race = race_options(problem, options, like);
+  const bool automatic =
+      like == nullptr && problem.partition.kind == PartitionSpec::Kind::automatic;
+  Rows rows = problem.train;
+  std::ranges::sort(rows);
+  Fitted fitted;
+  fitted.routing =
+      route_rows(like != nullptr ? like->network->partition()
+                                 : fit_partition(problem.partition, data, rows, options.seed),
+                 data);
+  for (const std::string& name : options.zero) part_index(fitted.routing.partition->names(), name);
+  const ModulePtr zero = options.zero.empty() ? nullptr : zero_network(*task, problem);
+  fitted.partition = like != nullptr ? like->record.partition : options.partition;
+  for (const std::string& warning : leak_warnings(problem)) context.note(warning);
+
+  const auto keys = problem.row_keys();
+  const Objective objective(task, data, rows);
+  Referee referee;
+  const Folds folds = validation_folds(problem, rows, options.folds, options.split_seed, keys);
+  fitted.ensemble = fit_ensemble(
+      {&runner, &objective, folds, static_cast<std::uint64_t>(options.seed), {}, &referee}, race);
+  const Ensemble& ensemble = fitted.ensemble;
+  const auto ranked = influences(*ensemble.leader().outcomes[0].model, data, rows);
+  const auto own_ranked = among_first(ranked, problem.schema.inputs.size());
+  if (!options.no_neighbours && !race.forward && !runner.cut_short()) {
+    fitted.correction =
+        fit_correction(ensemble.mixture, ensemble.validation, ranked, keys, race.effort);
+  }
+  if (!automatic)
+    fitted.parts = fit_routed_parts(ensemble, fitted.correction, fitted.routing, race.effort);
+  if (automatic && !runner.cut_short()) find_parts(fitted, own_ranked, race.effort);
+  declare_zeros(fitted, options.zero, zero);
+  if (!race.forward) {
+    fitted.forecast = fit_forecast(ensemble.validation, ensemble.leader().candidate,
+                                   leans_on_nearby_dates(ensemble, fitted.correction), own_ranked,
+                                   rows, race.effort);
+  }
+  fitted.f0 = corrected(ensemble.mixture, fitted.correction);
+  fitted.whole = with_parts(fitted.f0, ensemble.validation, fitted.parts);
+
+  Model& model = fitted.model =
+      start_model(problem, task, *fitted.routing.partition, options.allow_negative);
+  model.parts = part_models(fitted, problem);
+  model.fingerprints =
+      fingerprints_of(row_fingerprints(problem.encoded_all(), data.y, problem.train));
+  calibrate(fitted, problem, keys);
+  compose_parts(model, fitted.routing.partition);
+  write_record(fitted, problem, options);
+  if (report != nullptr) *report = fit_report(fitted, problem);
+  return std::move(model);
+}
+
+Model fit(Table table, const Options& given, const Context& context) {
+  const Call call(context.stop);
+  check_options(given);
+  const auto like = given.like.empty() ? std::nullopt : std::optional(load_model(given.like));
+  const Options options = like ? inherited(*like, given) : given;
+  const Problem problem =
+      like ? prepare_like(table, *like, options, context) : prepare(table, options, context);
+  table = {};
+  if (like) note_lost_split(*like, options.split_column, context);
+  for (const std::string& path : {options.out, options.report}) {
+    if (!path.empty()) check_writable(path);
+  }
+  Runner runner(machine_of(options), context);
+  std::string report;
+  Model model = fit_model(problem, options, context, runner, like ? &*like : nullptr,
+                          options.report.empty() ? nullptr : &report);
+  if (!options.out.empty() && runner.leads()) save_model(model, options.out);
+  if (!options.report.empty() && runner.leads()) write_file(options.report, report);
+  runner.finish();
+  return model;
+}
+
+}  // namespace architope

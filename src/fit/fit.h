@@ -1,0 +1,39 @@
+#pragma once
+
+#include "ensemble/forecast.h"
+#include "ensemble/parts.h"
+#include "problem/problem.h"
+
+namespace architope {
+
+/// A model from `fit`, with what its record and its report are made of.
+struct Fitted {
+  Model model;
+  Ensemble ensemble;
+  Correction correction;
+  Routing routing;
+  Json partition;  ///< As --partition would state it.
+  std::vector<PartFit> parts;
+  Validated f0, whole;  ///< f_0 with its correction, and that with the parts that won.
+  std::optional<Forecast> forecast;
+  std::vector<std::string> remarks;
+};
+
+/// `like`, if given, supplies the settings and the partition in place of a search. `report`, if
+/// given, receives the HTML page.
+Model fit_model(const Problem& problem, const Options& options, const Context& context,
+                Runner& runner, const Model* like = nullptr, std::string* report = nullptr);
+
+Candidate stored_candidate(const Model& model, const Record::Member& member);
+
+/// The folds of `rows`, which rise. `keys` are from `Problem::row_keys`.
+Folds validation_folds(const Problem& problem, const Rows& rows, int count, int seed,
+                       std::span<const std::uint64_t> keys);
+
+/// Adds the members, the parts, the errors and the remarks to the model's record.
+void write_record(Fitted& fitted, const Problem& problem, const Options& options);
+
+/// The HTML page of the held-out rows.
+std::string fit_report(const Fitted& fitted, const Problem& problem);
+
+}  // namespace architope

@@ -1,0 +1,181 @@
+#include "base/message.h"
+#include "fit/fit.h"
+#include "model/explain.h"
+#include "problem/inherit.h"
+#include "report/from_model.h"
+
+namespace architope {
+namespace {
+
+std::string estimate_method(const Validation& validation, const Options& options) {
+  const std::size_t first = validation.first_unraced(), rows = validation.held(first).size();
+  const std::string how = !options.time.empty()    ? fmt::format(R"(forward in "{}")", options.time)
+                          : !options.group.empty() ? fmt::format(R"(by "{}")", options.group)
+                                                   : "at random, duplicates together";
+  return fmt::format("From {} rows held out {}. {}", rows, how,
+                     first > 0 ? "Other rows chose the settings."
+                               : "They also chose the settings, so it is too low.");
+}
+
+/// The model with the first fold's networks, which never saw that fold's held-out rows.
+Model first_fold_model(const Fitted& fitted) {
+  std::vector<ModulePtr> parts;
+  parts.reserve(fitted.parts.size());
+  for (const PartFit& part : fitted.parts)
+    parts.push_back(part.wins ? part.best->by_fold[0] : nullptr);
+  Model probe = fitted.model;
+  probe.network =
+      std::make_shared<ArchitopeModule>(fitted.routing.partition, fitted.f0.by_fold[0], parts);
+  probe.network->eval();
+  return probe;
+}
+
+/// float64 [part names, inputs]; NaN for a part with too few rows.
+Tensor importance_by_part(const Fitted& fitted, const Problem& problem, int cells, int threads) {
+  const auto lists = rows_by_part(*fitted.routing.partition, problem.data.x,
+                                  fitted.ensemble.validation.folds[0]->held);
+  const auto filled = std::ranges::count_if(lists, [](const Rows& list) { return !list.empty(); });
+  const auto each = std::clamp<std::size_t>(cells / problem.schema.inputs.size() / filled, 12, 500);
+  Rows rows, part;
+  for (int i = 0; i < lists.size(); ++i) {
+    if (lists[i].size() < 4) continue;
+    std::ranges::copy(sample_rows(lists[i], each, 0), std::back_inserter(rows));
+    part.resize(rows.size(), i);
+  }
+  const Tensor index = to_indices(part);
+  const Tensor rises = permutation_rises(first_fold_model(fitted), problem.encoded(rows),
+                                         take_rows(problem.data.y, rows), index, threads);
+  const auto count = std::ssize(lists);
+  return at::zeros({count, rises.size(1)}, at::kDouble).index_add_(0, index, rises) /
+         at::bincount(index, {}, count).unsqueeze(1);
+}
+
+std::vector<Record::Part> part_records(const Fitted& fitted, const Problem& problem,
+                                       const Options& options) {
+  const Validation& validation = fitted.ensemble.validation;
+  const std::size_t parts = fitted.parts.size(), first = validation.first_unraced();
+  const auto index_of = [&](int row) {
+    return fitted.routing.route[row] < 0 ? parts : fitted.routing.route[row];
+  };
+  std::vector<double> rows(parts + 1), mass = rows, before = rows, after = rows;
+  for (const int row : problem.train) ++rows[index_of(row)];
+  const auto losses = [&](const Validated& validated) {
+    // As the model gives them: where scores are predictions, they pass the floor.
+    const Tensor scores = validated.all_held(first);
+    return validation.objective->losses(
+        fitted.model.link ? scores : linked(fitted.model, scores).values, validation.held(first));
+  };
+  const auto plain = losses(fitted.f0), divided = losses(fitted.whole);
+  for (std::size_t at = 0; const int row : validation.held(first)) {
+    mass[index_of(row)] += problem.data.weight(row);
+    before[index_of(row)] += plain[at];
+    after[index_of(row)] += divided[at++];
+  }
+  const Tensor importance = importance_by_part(
+      fitted, problem, plan_for(options.effort).importance_cells, options.threads);
+  std::vector<Record::Part> records(parts + 1);
+  for (std::size_t i = 0; i <= parts; ++i) {
+    Record::Part& part = records[i];
+    part.rows = static_cast<std::int64_t>(rows[i]);
+    if (i < parts && fitted.parts[i].wins) part.uses = fitted.parts[i].uses;
+    if (mass[i] > 0) part.f0_error = before[i] / mass[i];
+    if (mass[i] > 0) part.error = after[i] / mass[i];
+    for (std::size_t j = 0; const double rise : to_vector<double>(importance[i])) {
+      if (std::isfinite(rise)) part.importance[problem.schema.inputs[j].name] = rise;
+      ++j;
+    }
+  }
+  return records;
+}
+
+}  // namespace
+
+void write_record(Fitted& fitted, const Problem& problem, const Options& options) {
+  const Ensemble& ensemble = fitted.ensemble;
+  const Validation& validation = ensemble.validation;
+  const auto& inputs = problem.data.inputs;
+  const Model& model = fitted.model;
+  Record& record = fitted.model.record;
+  const auto scored = [&](const auto& outputs, const Rows& rows, const std::string& method) {
+    Score score = score_of(*model.task, linked(model, outputs), problem, rows);
+    score.method = method;
+    return score;
+  };
+  record.made_by = Record::Maker::fit;
+  record.partition = fitted.partition;
+  record.kept = kept_options(options);
+  record.decisions = validation.referee->decisions;
+  for (std::size_t i = 0; i < ensemble.members.size(); ++i) {
+    if (ensemble.mixture.weights[i] == 0) continue;
+    record.members.push_back({ensemble.mixture.weights[i], ensemble.members[i].candidate});
+  }
+  record.parts = part_records(fitted, problem, options);
+  const std::size_t first = validation.first_unraced();
+  record.error = scored(fitted.whole.all_held(first), validation.held(first),
+                        estimate_method(validation, options));
+  if (const auto& forecast = fitted.forecast) {
+    const Input& date = inputs[forecast->column];
+    const double from =
+        std::ranges::min(column_at(problem.data.x, forecast->column, forecast->latest));
+    record.latest = scored(forecast->predicted, forecast->latest,
+                           fmt::format("The rows from {} on, predicted by f_0 from earlier ones.",
+                                       format_value(date, from)));
+    record.latest_by = date.name;
+  }
+  if (!options.time.empty() && first > 0) {
+    record.latest =
+        scored(fitted.whole.held[0], validation.folds[0]->held,
+               "This error may be a little optimistic: the same rows chose the settings.");
+  }
+  if (!problem.test.empty()) {
+    record.test = scored(model.predict(problem.encoded(problem.test), 0, options.threads),
+                         problem.test, "They chose nothing.");
+  }
+  if (fitted.correction.model) {
+    std::vector<std::string> names;
+    names.reserve(fitted.correction.columns.size());
+    for (const int j : fitted.correction.columns) names.push_back(inputs[j].name);
+    fitted.remarks.push_back(
+        message("The errors at training rows that are near in {} correct each prediction, for "
+                "a gain of {:.1f}%.\n"
+                "So the model holds those rows' values; --no-neighbours leaves them out.",
+                fmt::join(names, ", "),
+                100 * (1 - held_error(fitted.f0, validation, first) /
+                               held_error(ensemble.mixture, validation, first))));
+  }
+  if (validation.runner->cut_short())
+    fitted.remarks.emplace_back("The time limit ended the search; this is the best so far.");
+  record.remarks = fitted.remarks;
+}
+
+std::string fit_report(const Fitted& fitted, const Problem& problem) {
+  const Validation& validation = fitted.ensemble.validation;
+  const std::size_t first = validation.first_unraced();
+  Report report = start_report(fitted.model, problem, validation.held(first),
+                               fitted.model.record.error->method);
+  const auto add = [&](const std::string& name, const Validated& validated) {
+    report.models.push_back(
+        {name,
+         to_vector<double>(linked(fitted.model, validated.all_held(first)).values.select(1, 0))});
+  };
+  if (std::ranges::any_of(fitted.parts, [](auto& part) { return part.wins; })) {
+    add("one part", fitted.f0);
+  }
+  add("architope", fitted.whole);
+  std::vector<const Trial*> ranked;
+  for (const Trial& trial : fitted.ensemble.trials) {
+    if (trial.outcomes[0].skipped) continue;
+    report.trials.push_back(reported_trial("architope", "all", trial.candidate, trial.error()));
+    ranked.push_back(&trial);
+  }
+  std::ranges::stable_sort(ranked, {}, &Trial::error);
+  for (std::size_t i = 0; i < std::min<std::size_t>(4, ranked.size()); ++i) {
+    report.learning_curves.push_back(
+        series_of(fmt::format("rank {}", i + 1), ranked[i]->outcomes[0].errors));
+  }
+  report.importance = importance_on(first_fold_model(fitted), problem, validation.folds[0]->held,
+                                    validation.runner->threads());
+  return render_page(report);
+}
+
+}  // namespace architope

@@ -1,0 +1,255 @@
+#include "base/message.h"
+#include "base/names.h"
+#include "base/threads.h"
+#include "fit/calibration.h"
+#include "fit/fit.h"
+#include "model/explain.h"
+#include "model/fingerprints.h"
+#include "model/parts.h"
+#include "options/table.h"
+#include "partition/boxes.h"
+#include "problem/inherit.h"
+#include "table/files.h"
+
+namespace architope {
+namespace {
+
+constexpr std::size_t kFewestRefitRows = 20, kFewestNewRows = 30;
+
+/// The old partition, and after its parts those of `names` that the stored rule newly gives.
+PartitionPtr extended_partition(const Model& model, const Table& table, const Problem& problem,
+                                const Names& names) {
+  const PartitionPtr& old = model.network->partition();
+  const auto is_new = [&](const std::string& name) { return !find_name(name, old->names()); };
+  if (std::ranges::none_of(names, is_new)) return old;
+  std::vector<Box> boxes = boxes_of(*old);
+  const Json& stated = model.record.partition;
+  const PartitionSpec spec =
+      stated.is_string() ? parse_partition(stated, {}, table) : PartitionSpec();
+  if (spec.kind == PartitionSpec::Kind::columns) {
+    const PartitionPtr possible = fit_partition(spec, problem.data, problem.train, 0);
+    for (const Box& box : boxes_of(*possible)) {
+      const auto asked = [&](const std::string& name) {
+        const auto index = find_name(name, possible->names());
+        return is_new(name) && index && possible->names()[*index] == box.part;
+      };
+      const auto taken = [&](const Box& other) { return overlap(box, other); };
+      if (std::ranges::any_of(names, asked) && std::ranges::none_of(boxes, taken))
+        boxes.push_back(box);
+    }
+  }
+  return boxes.empty() ? old : box_partition(boxes, problem.data.inputs);
+}
+
+/// The old model with room for new parts, which are left to f_0 and use its scores.
+Model with_partition(Model model, const Problem& problem, const PartitionPtr& partition) {
+  const int old = model.network->partition()->size();
+  const std::size_t added = partition->size() - old;
+  model.intervals.scores.resize(partition->size() + 1, Tensor(model.intervals.scores.back()));
+  model.parts.insert(model.parts.begin() + old, added, {});
+  model.record.parts.insert(model.record.parts.begin() + old, added, {});
+  compose_parts(model, partition);
+  std::vector<int> sources = indices(partition->size() + 1);
+  for (int& source : sources) source = std::min(source, old);
+  model.typical = take_rows(model.typical, sources);
+  for (std::size_t j = 0; j < model.schema.inputs.size(); ++j) {
+    if (model.schema.inputs[j].kind == ColumnKind::category)
+      model.schema.inputs[j] = problem.schema.inputs[j];
+  }
+  return model;
+}
+
+Validated as_it_is(const ModulePtr& module, const Validation& validation) {
+  Validated validated{module, std::vector(validation.folds.size(), module)};
+  for (const FoldPtr& fold : validation.folds) {
+    validated.held.push_back(forward_rows(*module, validation.data().x, fold->held));
+  }
+  return validated;
+}
+
+/// The part's network as it stands, on the held-out rows of `validation`.
+Validated old_network(const Model& model, int part, const Validation& validation) {
+  const ModulePtr own = model.network->parts()[part];
+  return as_it_is(own ? own : model.network->fallback(), validation);
+}
+
+/// The part's held-out error when it was last trained, or 0.
+double stored_error(const Model& model, int part) {
+  const auto& parts = model.record.parts;
+  return parts[part].error.value_or(parts.back().error.value_or(0));
+}
+
+void check_rows(const Model& model, const Problem& problem, int part, const Rows& rows,
+                const Context& context) {
+  const std::string& name = model.network->partition()->names()[part];
+  if (rows.size() < kFewestRefitRows) {
+    throw DataError(fmt::format(R"({} has {} rows in the part "{}", and refitting needs {}.)",
+                                problem.source, rows.size(), name, kFewestRefitRows));
+  }
+  if (const std::size_t before = model.record.parts[part].rows; 2 * rows.size() < before) {
+    context.note(
+        fmt::format(R"(Warning: the part "{}" has {} rows here, and had {}. Its new network )"
+                    "learns from these alone, so add the old rows if they still hold.",
+                    name, rows.size(), before));
+  }
+  const Tensor y = take_rows(problem.data.y, rows);
+  if (model.floor && !model.floor->forward(y).equal(y)) {
+    throw DataError(
+        message(R"(The part "{}" now has negative targets, and this model never predicts below 0. )"
+                "Retrain all of it with fit --like.",
+                name));
+  }
+}
+
+/// If the old model never saw enough of the held-out rows, those alone judge, and f_0 may join in.
+PartFit plan_renewal(const Model& model, const Problem& problem, int part, const Rows& rows,
+                     const Validation& validation) {
+  PartFit renewal{model.network->partition()->names()[part], validation};
+  Validation& judged = renewal.validation;
+  for (FoldPtr& fold : judged.folds) {
+    const auto prints = row_fingerprints(problem.encoded_all(), problem.data.y, fold->held);
+    Fold unseen{fold->train};
+    for (std::size_t i = 0; i < prints.size(); ++i) {
+      if (never_seen(model.fingerprints, prints[i])) unseen.held.push_back(fold->held[i]);
+    }
+    fold = std::make_shared<Fold>(std::move(unseen));
+  }
+  // Old rows that were rounded or corrected hash as new, and show by being predicted too well.
+  const bool fresh =
+      judged.held().size() >= std::min(kFewestNewRows, validation.held().size()) &&
+      held_error(old_network(model, part, judged), judged) > 0.75 * stored_error(model, part);
+  if (!fresh) judged = validation;
+  if (fresh) renewal.f0 = as_it_is(model.network->fallback(), judged);
+  renewal.incumbent = old_network(model, part, judged);
+  const Candidate stored =
+      stored_candidate(model, std::ranges::max(model.record.members, {}, &Record::Member::weight));
+  const Candidate own = for_forecast(for_part(stored, model.record.rows, rows.size()));
+  renewal.trials = {
+      {"own network", {own, validation, renewal.name}},
+      {"smooth network", {smooth_candidate(own.loss, rows.size()), validation, renewal.name}}};
+  return renewal;
+}
+
+/// The part's new model, which knows the dates of `rows` alone.
+PartModel renewed_part(const PartFit& renewal, const Problem& problem, const Rows& rows,
+                       std::optional<Forecast>& forecast) {
+  PartModel part{.base = renewal.best->model, .dates = dates_of(problem.schema.inputs)};
+  for (auto& [column, low, high] : part.dates) {
+    const Distribution dates(column_at(problem.data.x, column, rows));
+    low = dates.quantile(0);
+    high = dates.quantile(1);
+  }
+  // Folds that go forward in time have judged later dates already.
+  if (part.dates.empty() || !problem.times.empty()) return part;
+  const Trial& own = renewal.trials[0].second;
+  const auto ranked =
+      among_first(influences(*part.base, problem.data, rows), problem.schema.inputs.size());
+  forecast =
+      fit_forecast(own.validation, own.candidate, true, ranked, rows, plan_for(Effort::quick));
+  if (forecast) part.beyond = forecast->model;
+  return part;
+}
+
+Refit::Part settle_renewal(const PartFit& renewal, int part, const Rows& rows,
+                           const Problem& problem, const Context& context, Model& model) {
+  const Validation& judged = renewal.validation;
+  const std::string& name = renewal.name;
+  if (!renewal.best) throw DataError(fmt::format(R"(Training diverged in the part "{}".)", name));
+  const bool fresh = renewal.f0.has_value();
+  const double stored = stored_error(model, part);
+  Refit::Part result{name, std::ssize(rows), held_error(renewal.incumbent, judged),
+                     held_error(*renewal.best, judged), renewal.wins};
+  if (!fresh) {
+    result.old_error = std::max(result.old_error, stored);
+    result.replaced = result.new_error < result.old_error;
+    context.note(fmt::format(
+        R"(The old model may have trained on the rows of "{}", so its error counts as no less )"
+        "than the held-out one that it stores.",
+        name));
+  }
+  if (!result.replaced && (!fresh || result.old_error < stored)) return result;
+  const Rows held = judged.held();
+  const Tensor misses = judged.objective->misses(
+      (result.replaced ? *renewal.best : renewal.incumbent).all_held(), held);
+  Record& record = model.record;
+  Record::Part& own = record.parts[part];
+  own.error = result.replaced ? result.new_error : result.old_error;
+  own.f0_error = fresh ? std::optional(held_error(*renewal.f0, judged)) : std::nullopt;
+  if (!result.replaced) {
+    widen(model.intervals, problem, part, misses, held);
+    return result;
+  }
+
+  std::optional<Forecast> forecast;
+  model.parts[part] = renewed_part(renewal, problem, rows, forecast);
+  recalibrate(model, *judged.objective, part, misses, held, forecast);
+  compose_parts(model, PartitionPtr(model.network->partition()));
+  model.typical[part].copy_(typical_rows(model.schema.inputs, problem.data.x, {rows})[0]);
+  model.fingerprints = fingerprints_of(
+      row_fingerprints(problem.encoded_all(), problem.data.y, rows), model.fingerprints);
+  own = {std::ssize(rows), renewal.uses, own.error, own.f0_error};
+  std::erase_if(record.kept.zero,
+                [&](const std::string& zero) { return name_key(zero) == name_key(name); });
+  const std::string remark = fmt::format(
+      R"(The part "{}" has been refitted, which the errors of the whole model do not show.)", name);
+  if (std::ranges::count(record.remarks, remark) == 0) record.remarks.push_back(remark);
+  return result;
+}
+
+}  // namespace
+
+Refit refit(const Model& model, const Table& table, const RefitOptions& given,
+            const Context& context) {
+  const Call call(context.stop);
+  check_options(given);
+  const RefitOptions options = inherited(model, given);
+  if (options.part.empty())
+    throw UsageError(message("Name the part to retrain with --part. `inspect` lists them."));
+  if (model.network->partition()->size() == 0) {
+    throw UsageError(message(
+        "This model has one part, f_0, which refit leaves as it is. Use fit --like instead."));
+  }
+  if (!options.out.empty()) check_writable(options.out);
+  note_lost_split(model, options.split_column, context);
+
+  // The model learns only the new labels of these parts' rows, which takes all labels to find.
+  Problem problem;
+  PartitionPtr partition;
+  std::map<int, Rows> wanted;
+  Rows rows = all_rows(table.rows());
+  for (const Context& listener : {Context(), Context{context.note}}) {
+    problem = prepare(table, widened(model.schema, table, rows), bookkeeping_of(options), listener,
+                      false);
+    partition = extended_partition(model, table, problem, options.part);
+    const auto by_part = rows_by_part(*partition, problem.data.x, problem.train);
+    rows.clear();
+    for (const std::string& name : options.part) {
+      const int part = part_index(partition->names(), name);
+      std::ranges::copy(wanted[part] = by_part[part], std::back_inserter(rows));
+    }
+  }
+  Refit result{with_partition(model, problem, partition)};
+  const Objective objective(model.task, problem.data, problem.train);
+  Runner runner(machine_of(options), context);
+  const auto keys = problem.row_keys();
+  Referee referee;
+  std::vector<PartFit> renewals;
+  for (const auto& [part, own] : wanted) {
+    check_rows(result.model, problem, part, own, context);
+    const Folds folds =
+        validation_folds(problem, own, model.record.kept.folds, Options().split_seed, keys);
+    renewals.push_back(plan_renewal(
+        result.model, problem, part, own,
+        {&runner, &objective, folds, static_cast<std::uint64_t>(options.seed), {}, &referee}));
+  }
+  fit_parts(renewals, kReplacePart, false);
+  for (auto renewal = renewals.begin(); const auto& [part, own] : wanted) {
+    result.parts.push_back(settle_renewal(*renewal++, part, own, problem, context, result.model));
+  }
+  std::ranges::copy(referee.decisions, std::back_inserter(result.model.record.decisions));
+  if (!options.out.empty() && runner.leads()) save_model(result.model, options.out);
+  runner.finish();
+  return result;
+}
+
+}  // namespace architope

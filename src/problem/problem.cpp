@@ -1,0 +1,277 @@
+#include "problem/problem.h"
+
+#include <cstring>
+
+#include "base/message.h"
+#include "base/names.h"
+#include "features/transforms.h"
+#include "model/explain.h"
+#include "problem/copies.h"
+
+namespace architope {
+namespace {
+
+constexpr std::size_t kFewestRows = 4;
+
+[[noreturn]] void refuse_cell(const Table& table, const Column& column, int row, const char* need) {
+  throw DataError(fmt::format(R"({}, data row {}, column "{}": every cell must be {}.)",
+                              table.source, row + 1, column.name, need));
+}
+
+/// The rows that have every target and a positive weight, divided as the split column says.
+void read_rows(const Table& table, const Names& targets, const Context& context, Problem& problem) {
+  const Bookkeeping& named = problem.bookkeeping;
+  problem.source = table.source;
+  problem.data.y = numbers_of(table, targets);
+  const auto absent = to_vector<int>(problem.data.y.isnan().any(1));
+  Rows rows = those_where(all_rows(table.rows()), [&](int row) { return absent[row] == 0; });
+  if (std::ssize(rows) < table.rows()) {
+    context.note(fmt::format("{} of {} rows have no target, and are left out.",
+                             table.rows() - rows.size(), table.rows()));
+  }
+  if (!named.weight.empty()) {
+    const auto weights = to_vector<double>(numbers_of(table, {named.weight}));
+    double sum = 0;
+    for (const int row : rows) {
+      if (!(weights[row] >= 0))
+        refuse_cell(table, table.column(named.weight), row, "a weight of 0 or more");
+      sum += weights[row];
+    }
+    std::erase_if(rows, [&](int row) { return weights[row] == 0; });
+    for (const double weight : weights) problem.data.weights.push_back(weight * rows.size() / sum);
+  }
+  if (!named.time.empty()) {
+    problem.times = to_vector<double>(numbers_of(table, {named.time}));
+    for (const int row : rows) {
+      if (std::isnan(problem.times[row]))
+        refuse_cell(table, table.column(named.time), row, "a time");
+    }
+  }
+  if (!named.group.empty()) {
+    if (!named.time.empty())
+      throw UsageError(message("--group and --time both decide the folds. Pass one."));
+    problem.groups = duplicate_keys(to_tensor(table.column(named.group).values).unsqueeze(1));
+  }
+  if (named.split.empty()) {
+    problem.train = std::move(rows);
+    return;
+  }
+  const Column& split = table.column(named.split);
+  std::vector<Rows*> sides;
+  for (const auto& label : split.labels) {
+    const std::string key = name_key(label);
+    sides.push_back(key == "train" ? &problem.train : key == "test" ? &problem.test : nullptr);
+  }
+  for (const int row : rows) {
+    const double code = split.values[row];
+    Rows* side =
+        sides.empty() || std::isnan(code) ? nullptr : sides[static_cast<std::size_t>(code)];
+    if (side == nullptr) refuse_cell(table, split, row, "train or test");
+    side->push_back(row);
+  }
+}
+
+/// By time or by group if the options say so, and otherwise at random within each stated part.
+void split_rows(const Table& table, const Options& options, Problem& problem) {
+  const Rows rows = std::exchange(problem.train, {});
+  std::vector<Rows> strata = {rows};
+  Fold whole;
+  if (!problem.times.empty()) {
+    whole = latest_split(rows, problem.times, options.test_share);
+  } else if (!problem.groups.empty()) {
+    const Folds tenths = problem.folds(rows, 10, options.split_seed);
+    for (const FoldPtr& tenth : tenths) {
+      const bool test =
+          whole.held.size() < 0.95 * options.test_share * rows.size() && tenth != tenths.back();
+      Rows& side = test ? whole.held : whole.train;
+      side.insert(side.end(), tenth->held.begin(), tenth->held.end());
+    }
+  } else {
+    if (problem.partition.kind == PartitionSpec::Kind::columns) {
+      const Schema schema =
+          infer_schema(table, rows, {{}, {}, problem.partition.columns(), true}).schema;
+      const Dataset labels{schema.inputs, encode(schema, table)};
+      strata = rows_by_part(*fit_partition(problem.partition, labels, rows, 0), labels.x, rows);
+    }
+    for (const Rows& stratum : strata) {
+      // A part's only row would otherwise always be a test row.
+      const Fold fold =
+          random_split(stratum, stratum.size() > 1 ? options.test_share : 0, options.split_seed);
+      whole.train.insert(whole.train.end(), fold.train.begin(), fold.train.end());
+      whole.held.insert(whole.held.end(), fold.held.begin(), fold.held.end());
+    }
+  }
+  problem.train = std::move(whole.train);
+  problem.test = std::move(whole.held);
+  std::ranges::sort(problem.test);
+}
+
+void require_rows(const Problem& problem, bool tested) {
+  if (problem.train.size() >= kFewestRows && !(tested && problem.test.empty())) return;
+  throw DataError(fmt::format(
+      "{} has {} rows to train on{}, which is too few.", problem.source, problem.train.size(),
+      tested ? fmt::format(" and {} to test on", problem.test.size()) : ""));
+}
+
+void keep_codes(const Options& options, Schema& schema) {
+  const auto add = [](const Names& codes, Names& kept) {
+    for (const std::string& code : codes) {
+      if (std::ranges::count(kept, code) == 0) kept.push_back(code);
+    }
+  };
+  add(options.missing, schema.missing);
+  add(options.genuine, schema.genuine);
+}
+
+void encode_inputs(const Table& table, Problem& problem, Novelties* novelties = nullptr) {
+  problem.calendar = make_calendar(problem.schema.inputs);
+  problem.data.inputs = problem.calendar.inputs;
+  problem.data.x = encode(problem.schema, table, novelties);
+  if (problem.data.inputs.size() > problem.schema.inputs.size()) {
+    problem.data.x = forward_rows(*problem.calendar.module, problem.data.x);
+  }
+}
+
+}  // namespace
+
+Tensor Problem::encoded_all() const { return data.x.slice(1, 0, std::ssize(schema.inputs)); }
+
+Tensor Problem::encoded(const Rows& rows) const { return take_rows(encoded_all(), rows); }
+
+std::vector<std::uint64_t> Problem::row_keys() const {
+  return groups.empty() ? copy_keys(schema.inputs, data.x, data.y, train) : groups;
+}
+
+std::vector<float> Problem::weights(const Rows& rows) const {
+  return data.weights.empty() ? data.weights
+                              : to_vector<float>(take_rows(to_tensor(data.weights), rows));
+}
+
+Folds Problem::folds(const Rows& rows, int count, int seed,
+                     std::span<const std::uint64_t> keys) const {
+  if (!times.empty()) return forward_folds(rows, times, count);
+  if (!groups.empty()) keys = groups;
+  return keys.empty() ? shuffled_folds(rows, count, seed) : grouped_folds(rows, keys, count, seed);
+}
+
+Problem prepare(const Table& table, const Options& options, const Context& context,
+                const ProblemOptions& wanted) {
+  if (options.target.empty())
+    throw UsageError(message("Name the column to predict with --target."));
+  Problem problem;
+  problem.bookkeeping = bookkeeping_of(options);
+  problem.partition = parse_partition(options.partition, options.merge, table);
+  SchemaOptions choice{options.target,
+                       problem.bookkeeping.no_inputs(),
+                       problem.partition.columns(),
+                       wanted.only_these,
+                       options.latitude,
+                       options.longitude};
+  choice.forced.insert(choice.forced.end(), wanted.columns.begin(), wanted.columns.end());
+  for (const auto& target : options.target) {
+    const auto same = [&](const std::string& name) {
+      return table.find(name) == &table.column(target);
+    };
+    if (std::ranges::any_of(choice.forced, same) ||
+        std::ranges::count_if(options.target, same) > 1) {
+      throw UsageError(
+          fmt::format(R"("{}" is the target, so it cannot also be an input, decide the )"
+                      R"(partition, or be a target twice.)",
+                      target));
+    }
+  }
+  for (const auto& names :
+       {options.categorical, options.numeric, {options.latitude, options.longitude}}) {
+    std::ranges::copy_if(names, std::back_inserter(choice.forced), [&](const std::string& name) {
+      return !name.empty() && !find_name(name, choice.excluded);
+    });
+  }
+  for (const auto& name : options.drop) {
+    if (table.find(name) != nullptr) choice.excluded.push_back(name);
+  }
+  // It may well look like a row number.
+  if (!options.time.empty() && !find_name(options.time, choice.excluded))
+    choice.forced.push_back(options.time);
+
+  read_rows(table, options.target, context, problem);
+  if (wanted.split && options.split_column.empty() && problem.train.size() > kFewestRows) {
+    split_rows(table, options, problem);
+  }
+  require_rows(problem, wanted.split);
+  auto [schema, left_out] = infer_schema(table, problem.train, choice);
+  problem.schema = std::move(schema);
+  // In the order of their names, so that the file's own order changes nothing.
+  std::ranges::stable_sort(problem.schema.inputs, [](const Input& a, const Input& b) {
+    return strverscmp(name_key(a.name).c_str(), name_key(b.name).c_str()) < 0;
+  });
+  for (const std::string& doubt : doubts_about(problem.schema)) context.note(doubt);
+  keep_codes(options, problem.schema);
+  problem.left_out = std::move(left_out);
+  encode_inputs(table, problem);
+  return problem;
+}
+
+Problem prepare(const Table& table, const Schema& schema, const Bookkeeping& bookkeeping,
+                const Context& context, bool warn) {
+  Problem problem{.bookkeeping = bookkeeping, .schema = schema};
+  Names targets;
+  for (const auto& target : schema.targets) targets.push_back(target.name);
+  read_rows(table, targets, context, problem);
+  Novelties novelties;
+  encode_inputs(table, problem, warn ? &novelties : nullptr);
+  if (!novelties.counts.empty()) context.note(novelties.message());
+  return problem;
+}
+
+Problem prepare_like(const Table& table, const Model& like, const Options& options,
+                     const Context& context) {
+  Problem problem = prepare(table, like.schema, bookkeeping_of(options), context, false);
+  require_rows(problem, false);
+  problem.schema = widened(like.schema, table, problem.train);
+  keep_codes(options, problem.schema);
+  encode_inputs(table, problem);
+  return problem;
+}
+
+Model start_model(const Problem& problem, const TaskPtr& task, Partition& partition,
+                  bool allow_negative) {
+  Model model{.schema = problem.schema,
+              .calendar = problem.calendar.module,
+              .task = task,
+              .link = task->link()};
+  const auto never_negative = to_vector<int>(take_rows(problem.data.y, problem.train).ge(0).all(0));
+  if (!allow_negative) model.floor = floor_at_zero({never_negative.begin(), never_negative.end()});
+  model.typical = typical_rows(problem.schema.inputs, problem.data.x,
+                               rows_by_part(partition, problem.data.x, problem.train));
+  model.record.rows = std::ssize(problem.train);
+  model.record.left_out = {problem.left_out.begin(), problem.left_out.end()};
+  return model;
+}
+
+ModulePtr zero_network(const Task& task, const Problem& problem) {
+  if (!task.traits().residual) {
+    throw UsageError(message(
+        "--zero needs a loss that predicts the target directly, which {} does not.", task.name()));
+  }
+  return constant(std::vector<double>(problem.schema.targets.size()));
+}
+
+Score score_of(const Task& task, const Linked& outputs, const Problem& problem, const Rows& rows) {
+  const Tensor y = take_rows(problem.data.y, rows), &predicted = outputs.values;
+  const auto weights = problem.weights(rows);
+  Score score{measure(predicted, y, weights), {}, y.mean().item<double>()};
+  const Tensor all =
+      outputs.further.defined() ? at::cat({predicted, outputs.further}, 1) : predicted;
+  for (const auto& [name, values] : task.metrics(all, y)) {
+    const Tensor weight =
+        weights.empty() ? at::ones_like(values) : to_tensor(weights).to(at::kDouble);
+    score.all.own[name] = ((values * weight).sum() / weight.sum()).item<double>();
+  }
+  const auto& targets = problem.schema.targets;
+  for (int k = 0; k < targets.size() && targets.size() > 1; ++k) {
+    score.targets[targets[k].name] = measure(predicted.narrow(1, k, 1), y.narrow(1, k, 1), weights);
+  }
+  return score;
+}
+
+}  // namespace architope

@@ -1,0 +1,55 @@
+#include "problem/reading.h"
+
+#include "base/message.h"
+#include "base/threads.h"
+#include "options/table.h"
+#include "problem/inherit.h"
+
+namespace architope {
+namespace {
+
+template <class O>
+Table read_with_targets(const Model& model, const O& options, const Context& context) {
+  const Call call(context.stop);
+  check_options(options);
+  ReadOptions read = reading(options, context);
+  for (const auto& target : model.schema.targets) read.targets.push_back(target.name);
+  return read_table(options.data, model.read_options(std::move(read)));
+}
+
+}  // namespace
+
+Names Bookkeeping::no_inputs() const {
+  Names names = {split, weight, group};
+  std::erase(names, "");
+  return names;
+}
+
+Table read_training_table(const Options& options, const Context& context) {
+  const Call call(context.stop);
+  check_options(options);
+  if (options.data.empty())
+    throw UsageError("Name the table to read, as in: architope fit sales.csv");
+  if (!options.like.empty()) {
+    const Model like = load_model(options.like);
+    return read_with_targets(like, inherited(like, options), context);
+  }
+  if (options.target.empty())
+    throw UsageError(message("Name the column to predict with --target."));
+  ReadOptions read = reading(options, context);
+  read.targets = options.target;
+  read.categorical = options.categorical;
+  read.drop = options.drop;
+  return read_table(options.data, read);
+}
+
+Table read_scored_table(const Model& model, const EvaluateOptions& options,
+                        const Context& context) {
+  return read_with_targets(model, options, context);
+}
+
+Table read_refit_table(const Model& model, const RefitOptions& options, const Context& context) {
+  return read_with_targets(model, inherited(model, options), context);
+}
+
+}  // namespace architope

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "architope/workflow.h"
+#include "jobs/runner.h"
+
+// From the options of a command to what the layers below it take.
+namespace architope {
+
+/// The columns that say something about rows, and are not predicted from. Each may be empty.
+struct Bookkeeping {
+  std::string split, weight, group;
+  std::string time;  ///< Unlike the others, it is an input too.
+
+  /// Those of the first three that are named.
+  [[nodiscard]] Names no_inputs() const;
+};
+
+template <class O>
+Bookkeeping bookkeeping_of(const O& options) {
+  Bookkeeping columns{options.split_column, options.weight};
+  if constexpr (requires { options.group; }) {
+    columns.group = options.group;
+    columns.time = options.time;
+  }
+  return columns;
+}
+
+template <class O>
+Machine machine_of(const O& options) {
+  Machine machine{{options.engine, options.device, options.precision}, options.threads};
+  if constexpr (requires { options.time_limit; }) machine.time_limit = options.time_limit;
+  return machine;
+}
+
+/// How to read the cells of `options.data`.
+template <class O>
+ReadOptions reading(const O& options, const Context& context) {
+  ReadOptions read{.encoding = options.encoding,
+                   .date_format = options.date_format,
+                   .decimal = options.decimal,
+                   .missing = options.missing,
+                   .numeric = options.numeric,
+                   .warn = context.note,
+                   .threads = options.threads};
+  if constexpr (requires { options.genuine; }) {
+    const Bookkeeping columns = bookkeeping_of(options);
+    read.genuine = options.genuine;
+    read.required = columns.no_inputs();
+    if (!columns.time.empty()) read.required.push_back(columns.time);
+  }
+  return read;
+}
+
+}  // namespace architope

@@ -1,0 +1,73 @@
+#include "report/from_model.h"
+
+#include "features/recipe.h"
+#include "model/explain.h"
+#include "partition/boxes.h"
+
+namespace architope {
+
+Report start_report(const Model& model, const Problem& problem, const Rows& rows,
+                    std::string method) {
+  const Dataset& data = problem.data;
+  const std::string& target = model.schema.targets[0].name;
+  Report report{
+      fmt::format("{} in {}", target, std::filesystem::path(problem.source).filename().string()),
+      target,
+      std::move(method),
+      column_at(data.y, 0, rows),
+      {},
+      model.part_names()};
+  report.squared = model.task->traits().degree == 2;
+  if (!data.weights.empty())
+    report.method += " Every row counts alike on this page, whatever its weight.";
+  Partition& partition = *model.network->partition();
+  report.part =
+      to_vector<int>(forward_rows(partition, data.x, rows).remainder(partition.size() + 1));
+
+  std::vector<int> axes = deciding_columns(partition);
+  std::erase_if(axes, [&](int j) { return data.inputs.at(j).kind == ColumnKind::category; });
+  if (const auto places = places_of(data.inputs); !places.empty())
+    axes = {places[0][1], places[0][0]};
+  if (axes.size() >= 2 && partition.size() > 0) {
+    report.map = {data.inputs[axes[0]].name, data.inputs[axes[1]].name,
+                  column_at(data.x, axes[0], rows), column_at(data.x, axes[1], rows)};
+  }
+  return report;
+}
+
+std::vector<std::pair<std::string, double>> importance_on(const Model& model,
+                                                          const Problem& problem, const Rows& rows,
+                                                          int threads) {
+  const auto& inputs = model.schema.inputs;
+  const Rows sample = sample_rows(rows, std::clamp<int>(20'000 / inputs.size(), 100, 2000), 0);
+  const Tensor rises =
+      permutation_rises(model, problem.encoded(sample), take_rows(problem.data.y, sample),
+                        at::zeros({std::ssize(sample)}, at::kLong), threads);
+  std::vector<std::pair<std::string, double>> importance;
+  for (const double rise : to_vector<double>(rises.mean(0))) {
+    importance.emplace_back(inputs[importance.size()].name, rise);
+  }
+  return importance;
+}
+
+ReportedTrial reported_trial(const std::string& model, const std::string& part,
+                             const Json& settings, double error) {
+  ReportedTrial trial{model, part, {}, error};
+  for (const auto& [key, value] : settings.items()) trial.settings[key] = plain_text(value);
+  return trial;
+}
+
+Series series_of(const std::string& name, const std::map<int, double>& values) {
+  Series series{name};
+  for (const auto& [x, y] : values) {
+    series.x.push_back(x);
+    series.y.push_back(y);
+  }
+  return series;
+}
+
+std::string plain_text(const Json& value) {
+  return value.is_string() ? value.get<std::string>() : value.dump();
+}
+
+}  // namespace architope

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "problem/problem.h"
+#include "report/page.h"
+
+// From models and rows to what a page shows. With several targets, it shows the first.
+namespace architope {
+
+/// The targets, parts and map of `rows`; the models are the caller's to add.
+Report start_report(const Model& model, const Problem& problem, const Rows& rows,
+                    std::string method);
+
+/// The rise in MAE on shuffling each column, over a sample of `rows`.
+std::vector<std::pair<std::string, double>> importance_on(const Model& model,
+                                                          const Problem& problem, const Rows& rows,
+                                                          int threads);
+
+ReportedTrial reported_trial(const std::string& model, const std::string& part,
+                             const Json& settings, double error);
+Series series_of(const std::string& name, const std::map<int, double>& values);
+
+/// Text as it is, and any other value as JSON.
+std::string plain_text(const Json& value);
+
+}  // namespace architope

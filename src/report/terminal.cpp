@@ -1,0 +1,267 @@
+#include "report/terminal.h"
+
+#include <fmt/ranges.h>
+
+#include "base/message.h"
+#include "base/text.h"
+#include "report/from_model.h"
+#include "report/markup.h"
+#include "report/statistics.h"
+
+namespace architope {
+namespace {
+
+using report_detail::seconds_text;
+using Cells = std::vector<std::vector<std::string>>;
+
+/// Columns in line; those where `left` has an 'l' are set to the left.
+std::string aligned(const Cells& rows, std::string_view left = "l") {
+  const auto length = report_detail::character_count;
+  std::vector<std::size_t> widths(rows[0].size());
+  for (const auto& row : rows) {
+    for (std::size_t j = 0; j < row.size(); ++j) widths[j] = std::max(widths[j], length(row[j]));
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    for (std::size_t j = 0; j < row.size(); ++j) {
+      const std::string gap(widths[j] - length(row[j]), ' ');
+      text += "  " + (j < left.size() && left[j] == 'l' ? row[j] + gap : gap + row[j]);
+    }
+    text.erase(text.find_last_not_of(' ') + 1).push_back('\n');
+  }
+  return text;
+}
+
+std::string figure(const Json& value) {
+  if (!value.is_number() || !std::isfinite(value.get<double>())) return "-";
+  const double number = value, size = std::abs(number);
+  return size >= 1e4 && size < 1e9 ? fmt::format("{:.0f}", number) : fmt::format("{:.4g}", number);
+}
+
+std::string percent(double share) {
+  return std::isfinite(share) ? fmt::format("{:.1f}%", 100 * share) : "-";
+}
+
+/// The settings that tell candidates apart.
+std::string settings_text(const Json& settings) {
+  const Json unremarkable = {{"family", "dense"}, {"depth", 1}, {"power", 1.0}, {"trend", true}};
+  std::vector<std::string> words;
+  for (const char* key :
+       {"family", "rate", "height", "s", "depth", "epochs", "input-dropout", "dropout",
+        "weight-decay", "bins", "waves", "codes", "means", "power", "trend", "linear"}) {
+    const Json value = settings.value(key, Json());
+    const Json usual = unremarkable.value(key, value.is_boolean() ? Json(false) : Json(0));
+    if (!value.is_null() && value != usual)
+      words.push_back(fmt::format("{} {}", key, plain_text(value)));
+  }
+  if (settings.contains("columns"))
+    words.push_back(fmt::format("{} columns", settings["columns"].size()));
+  return fmt::format("{}", fmt::join(words, ", "));
+}
+
+std::string metrics_text(const Metrics& metrics) {
+  std::string text;
+  for (const auto& [name, value] : metrics.own) text += fmt::format("{} {}, ", name, figure(value));
+  text += fmt::format("MAE {}, RMSE {}, MAPE {}%, R2 {}, bias {}", figure(metrics.mae),
+                      figure(metrics.rmse), figure(metrics.mape), figure(metrics.r2),
+                      figure(metrics.bias));
+  if (metrics.zero_targets > 0)
+    text += fmt::format(" (MAPE leaves out {} zero targets)", metrics.zero_targets);
+  return text + "\n";
+}
+
+std::string score_text(const Score& score) {
+  std::string text = metrics_text(score.all);
+  for (const auto& [name, own] : score.targets)
+    text += fmt::format("  {}: {}", name, metrics_text(own));
+  return text;
+}
+
+std::string bias_advice(const Score& score, const Task& task) {
+  const Metrics& metrics = score.all;
+  const double share = -metrics.bias / score.mean, noise = metrics.rmse / std::sqrt(metrics.rows);
+  if (task.traits().level != 0.5 ||
+      !(score.mean > 0 && share >= 0.01 && -metrics.bias >= 2 * noise))
+    return {};
+  return message(
+      "The predictions are medians, and their total is {:.1f}% too low. For totals, fit "
+      "with --loss {}.\n",
+      100 * share, "mse");
+}
+
+std::string importance_text(const std::map<std::string, double>& importance) {
+  std::vector<std::pair<double, std::string>> ranked;
+  ranked.reserve(importance.size());
+  for (const auto& [name, rise] : importance) ranked.emplace_back(rise, name);
+  std::ranges::sort(ranked, std::greater());
+  std::vector<std::string> words;
+  for (const auto& [rise, name] : ranked) {
+    if (words.size() < 6 && rise > 0) words.push_back(fmt::format("{} {}", name, figure(rise)));
+  }
+  return fmt::format("{}", fmt::join(words, ", "));
+}
+
+std::string parts_text(const Model& model, bool full) {
+  constexpr std::size_t kMostShown = 40;
+  Cells table = {{"part", "rows", "f_0 error", "error", "gain", "uses", "rule"}}, importance;
+  const auto names = model.part_names();
+  for (int i = 0; i < names.size() && (full || table.size() <= kMostShown); ++i) {
+    if (i >= model.record.parts.size()) {
+      table.push_back({names[i], "-", "-", "-", "-", "", model.part_rule(i)});
+      continue;
+    }
+    const Record::Part& part = model.record.parts[i];
+    if (part.rows == 0) continue;
+    const double before = part.f0_error.value_or(NAN), after = part.error.value_or(NAN);
+    table.push_back({names[i], figure(part.rows), figure(before), figure(after),
+                     percent(1 - after / before), part.uses, model.part_rule(i)});
+    if (!part.importance.empty())
+      importance.push_back({names[i], importance_text(part.importance)});
+  }
+  std::string text = names.size() > 1 ? "\n" + aligned(table, "l    ll") : "";
+  if (!full && names.size() > kMostShown + 1) text += "  `inspect` lists the other parts.\n";
+  if (full && !importance.empty())
+    text += "\nRise in MAE when a column is shuffled:\n" + aligned(importance, "ll");
+  return text;
+}
+
+std::string decisions_text(const std::vector<Decision>& decisions) {
+  Cells table = {{"whether to", "for", "gain", "standard errors", "answer"}};
+  for (const auto& [question, subject, gain, errors, taken] : decisions) {
+    table.push_back(
+        {question, subject, percent(gain), fmt::format("{:.1f}", errors), taken ? "yes" : "no"});
+  }
+  return decisions.empty() ? "" : "\nDecided on held-out rows:\n" + aligned(table, "ll  l");
+}
+
+}  // namespace
+
+std::string json_text(const Json& value) {
+  return value.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string comparison_summary(const std::vector<ComparedModel>& models, const Options& options) {
+  Cells table = {
+      {"model", "test MAE", "MAPE", "MSE", "train MAE", "MAPE", "MSE", "T-time", "P-time"}};
+  Cells winners;
+  std::string notes;
+  for (const ComparedModel& model : models) {
+    auto& row = table.emplace_back(1, model.name);
+    for (const Metrics& metrics : {model.test, model.train}) {
+      row.insert(row.end(), {figure(metrics.mae / options.unit), figure(metrics.mape),
+                             figure(metrics.mse / options.unit / options.unit)});
+    }
+    row.insert(row.end(),
+               {seconds_text(model.total_seconds), seconds_text(model.parallel_seconds)});
+    for (const auto& [part, settings] : model.chosen.items()) {
+      if (model.chosen.is_object()) winners.push_back({model.name, part, settings_text(settings)});
+    }
+    if (model.fallback_seconds > 0) {
+      notes +=
+          fmt::format("{}: f_0 took {} more.\n", model.name, seconds_text(model.fallback_seconds));
+    }
+    if (model.repeats.size() > 1) {
+      const auto [mean, deviation] = report_detail::spread_of(model.repeats);
+      notes += fmt::format("{}: test MAE over {} seeds is {} +/- {}.\n", model.name,
+                           model.repeats.size(), figure(mean / options.unit),
+                           figure(deviation / options.unit));
+    }
+  }
+  if (options.unit != 1) notes += fmt::format("Errors are in units of {}.\n", options.unit);
+  return aligned(table) + "\n" + notes +
+         (winners.empty() ? "" : "\nWinners:\n" + aligned(winners, "lll")) +
+         fmt::format("\nThe report is {}.\n",
+                     (std::filesystem::path(options.out) / "report.html").string());
+}
+
+std::string model_summary(const Model& model, bool full) {
+  const Record& record = model.record;
+  Cells columns;
+  for (const ColumnFormat& target : model.schema.targets)
+    columns.push_back({target.name, "target"});
+  for (const Input& input : model.schema.inputs) columns.push_back({input.name, describe(input)});
+  for (const auto& [name, why] : record.left_out) columns.push_back({name, "left out: " + why});
+  std::string text = "Columns:\n" + aligned(columns, "ll");
+  if (!record.left_out.empty())
+    text += message("--numeric or --categorical keeps a column that is left out.\n");
+
+  Cells settings;
+  for (const auto& [weight, own] : record.members)
+    settings.push_back({"weight " + figure(weight), settings_text(own)});
+  for (const auto& [part, winner] : record.chosen)
+    settings.push_back({part, settings_text(winner)});
+  if (full && !settings.empty()) text += "\nMembers:\n" + aligned(settings, "ll");
+  if (full) text += decisions_text(record.decisions);
+  if (!record.remarks.empty()) text += fmt::format("\n{}\n", fmt::join(record.remarks, "\n"));
+  text += parts_text(model, full);
+
+  const auto add = [&](const char* title, const std::optional<Score>& score) {
+    if (score) text += fmt::format("\n{}: {}", title, score_text(*score));
+    if (score && !score->method.empty()) text += fmt::format("  {}\n", score->method);
+  };
+  add("Estimated error", record.error);
+  if (record.error) text += bias_advice(*record.error, *model.task);
+  add("On the latest period", record.latest);
+  if (!record.latest_by.empty())
+    text += message("  To tune for the future, pass --time {}.\n", quote(record.latest_by));
+  add("On the test rows", record.test);
+  return text;
+}
+
+std::string evaluation_summary(const Json& evaluation, const Task& task) {
+  Json figures = evaluation;
+  for (const char* key : {"parts", "coverage", "width", "composite_norm", "local_metric", "loss",
+                          "worst_part", "worst_part_mae"})
+    figures.erase(key);
+  const Score score = figures;
+  const bool intervals = evaluation.contains("coverage");
+  Cells table = {{"part", "rows", "MAE", "RMSE", "bias", intervals ? "coverage" : "",
+                  intervals ? "width" : ""}};
+  const auto add = [&](const std::string& name, const Json& own) {
+    table.push_back({name, own["rows"].dump(), figure(own["mae"]), figure(own["rmse"]),
+                     figure(own["bias"]),
+                     intervals ? fmt::format("{:.1f}%", 100 * own["coverage"].get<double>()) : "",
+                     intervals ? figure(own["width"]) : ""});
+  };
+  for (const auto& [name, own] : evaluation["parts"].items()) add(name, own);
+  if (evaluation["parts"].size() > 1) add("all parts", evaluation);
+  return fmt::format("{}{}\n{}\nComposite norm {}, local metric {}, worst part's MAE {} ({}).\n",
+                     score_text(score), bias_advice(score, task), aligned(table),
+                     figure(evaluation["composite_norm"]), figure(evaluation["local_metric"]),
+                     figure(evaluation["worst_part_mae"]), plain_text(evaluation["worst_part"]));
+}
+
+std::string refit_summary(const Refit& refit) {
+  Cells table = {{"part", "rows", "old error", "new error", "result"}};
+  for (const Refit::Part& part : refit.parts) {
+    table.push_back({part.name, std::to_string(part.rows), figure(part.old_error),
+                     figure(part.new_error),
+                     part.replaced ? "replaced" : "the old network is kept"});
+  }
+  return aligned(table, "l   l") +
+         "Errors are on rows of the new table that the new network did not train on.\n";
+}
+
+std::string export_summary(const Model& model, double interval) {
+  Cells table = {{"input", "type", "values"}};
+  for (const Input& input : model.schema.inputs) {
+    const std::size_t shown = std::min<std::size_t>(input.levels.size(), 50);
+    std::string values = input.kind == ColumnKind::date   ? "Unix seconds"
+                         : input.kind == ColumnKind::time ? "seconds after midnight"
+                                                          : "";
+    if (shown > 0)
+      values = fmt::format("{:?}", fmt::join(std::span(input.levels).first(shown), ", "));
+    if (shown < input.levels.size())
+      values +=
+          fmt::format(" and {} more (`inspect` lists them as JSON)", input.levels.size() - shown);
+    table.push_back(
+        {input.name, input.kind == ColumnKind::category ? "string" : "float64", values});
+  }
+  return aligned(table, "lll") +
+         "A missing number is NaN, and a missing label is \"\". Labels must match exactly.\n" +
+         (model.intervals.spread && interval > 0
+              ? fmt::format("Its intervals have a coverage of {}.\n", interval)
+              : "");
+}
+
+}  // namespace architope

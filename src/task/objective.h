@@ -1,0 +1,33 @@
+#pragma once
+
+#include "architope/task.h"
+#include "features/dataset.h"
+
+namespace architope {
+
+/// A task's loss on one table, in the target's own units: what every choice between models is made
+/// on.
+class Objective {
+ public:
+  /// Several targets are put on one scale by their standard deviations over `rows`.
+  Objective(TaskPtr task, const Dataset& data, const Rows& rows);
+
+  /// The weighted loss of each of `rows`. `scores` is float64 [rows, width], in their order.
+  [[nodiscard]] std::vector<double> losses(const Tensor& scores, const Rows& rows) const;
+  /// Their sum over that of the weights; infinite where that is not a number.
+  [[nodiscard]] double mean(const Tensor& scores, const Rows& rows) const;
+  /// float64 [rows, targets]: how far the predictions that `scores` stand for miss.
+  [[nodiscard]] Tensor misses(const Tensor& scores, const Rows& rows) const;
+
+  [[nodiscard]] const Dataset& data() const { return data_; }
+  [[nodiscard]] const TaskPtr& task() const { return task_; }
+  /// The name of the loss, with any parameter in the target's units.
+  [[nodiscard]] std::string name() const { return sized_->name(); }
+
+ private:
+  TaskPtr task_, sized_;
+  const Dataset& data_;
+  Tensor factors_;  ///< Undefined for one target, or if residuals have no meaning.
+};
+
+}  // namespace architope
