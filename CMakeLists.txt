@@ -25,7 +25,7 @@ endif()
 include(third_party/dependencies.cmake)
 
 add_library(architope_flags INTERFACE)
-target_include_directories(architope_flags INTERFACE include src)
+target_include_directories(architope_flags INTERFACE include src ${PROJECT_BINARY_DIR}/generated)
 target_compile_options(architope_flags INTERFACE -Wall -Wextra -Wno-missing-field-initializers
                                                    -Wno-sign-compare)
 target_link_libraries(architope_flags INTERFACE fmt::fmt nlohmann_json::nlohmann_json)
@@ -70,6 +70,13 @@ foreach(name IN LISTS torch_folders ITEMS cli)
   endif()
 endforeach()
 
+# The portfolio is data, compiled in.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/ensemble/portfolio.json)
+file(READ src/ensemble/portfolio.json portfolio)
+file(CONFIGURE OUTPUT generated/ensemble/portfolio_text.h
+     CONTENT "inline constexpr const char* kPortfolioText = R\"(@portfolio@)\";\n" @ONLY)
+
+target_link_libraries(architope_learn PUBLIC _lightgbm::_lightgbm)
 target_link_libraries(architope_export PUBLIC ONNX::onnx_proto)
 target_link_libraries(architope_base PUBLIC utf8proc::utf8proc)
 target_link_libraries(architope_construct PUBLIC muparser::muparser)

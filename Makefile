@@ -24,7 +24,7 @@ CLANG_FLAGS = --target=$(shell $(ENV)/bin/gcc -dumpmachine) --gcc-toolchain=$(EN
 PEERS = .env/peers/bin/python
 
 .PHONY: all demo paper models test test-exports test-examples test-docs lint sanitize fuzz install \
-  bench bench-accuracy bench-predict
+  bench bench-accuracy bench-predict portfolio
 .NOTPARALLEL:
 
 all: build/build.ninja
@@ -47,7 +47,7 @@ models: all $(HOUSING_DOWNLOAD)
 	build/architope compare $(HOUSING) --config configs/california-winners.json --out out/models
 	cp out/models/models/*.architope models
 	build/architope fit $(HOUSING) --target median_house_value --partition ocean_proximity \
-	  --effort quick --no-neighbours --out models/california.architope
+	  --effort quick --out models/california.architope
 
 install: all
 	$(CMAKE) --install build --prefix $(PREFIX)
@@ -101,6 +101,9 @@ bench-accuracy: all .env/peers/made
 
 bench-predict: build/architope_bench .env/peers/made
 	$(PEERS) bench/predict.py build/architope build/architope_bench $(TABLES) $(ARGS)
+
+portfolio: build/architope_bench .env/peers/made
+	$(PEERS) bench/portfolio.py build/architope build/architope_bench $(TABLES) src/ensemble/portfolio.json $(ARGS)
 
 TABLES = $(or $(DATA),$(error Name the folder of the tables: make $@ DATA=folder))
 

@@ -47,6 +47,7 @@ ONLY_IN = {
     "arrow": ["table"],
     "parquet": ["table"],
     "hwy": ["kernels"],
+    "LightGBM": ["learn"],
     "onnx": ["export"],
 }
 TORCH = ["torch", "ATen", "c10"]

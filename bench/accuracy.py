@@ -1,6 +1,7 @@
-"""Test error and one-thread CPU time on real tables: architope beside boosted trees."""
+"""Test error and one-thread CPU time on real tables: architope beside boosted trees and AutoML."""
 
 import argparse
+import io
 import json
 import os
 import subprocess
@@ -12,12 +13,13 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import trees
 from markdown_table import print_table
-from tables import TABLES, Table, write_split
+from tables import TABLES, Table, listed_tables, write_split
 
-Score = dict[str, Any]  # The output of `evaluate --json`, and "seconds".
+Score = dict[str, Any]  # The output of `evaluate --json`, with "seconds", "megabytes" and "error".
 Scores = dict[str, dict[str, Score]]  # By contender, then by table.
 
 PEERS = {
@@ -25,161 +27,178 @@ PEERS = {
     "catboost": trees.default_catboost,
     "lightgbm-default": trees.default_lightgbm,
 }
-OWN_PARTITION = "the table's"
 FITS = {
-    "standard": {"--effort": "standard", "--partition": OWN_PARTITION},
-    "standard-none": {"--effort": "standard", "--partition": "none"},
-    "standard-auto": {"--effort": "standard", "--partition": "auto"},
-    "quick": {"--effort": "quick", "--partition": OWN_PARTITION},
-    "quick-none": {"--effort": "quick", "--partition": "none"},
-    "mse": {"--effort": "standard", "--partition": "none", "--loss": "mse"},
-    "no-flags": {},
+    "standard": [],
+    "quick": ["--effort", "quick"],
+    "thorough": ["--effort", "thorough"],
+    "neighbours": ["--neighbours"],
+    "one-part": ["--partition", "none"],
+    "own-parts": ["--partition"],  # By the table's own column.
 }
-FORWARD_CONTENDERS = {"lightgbm-default", "no-flags"}
-RATIOS = [  # Measure, numerator, denominator, and the limits on the mean and on the worst table.
-    ("mae", "standard", "lightgbm", 0.90, 1.05),
-    ("seconds", "standard-none", "lightgbm", 0.50, None),
-    ("mae", "quick", "catboost", 0.92, None),
-    ("seconds", "quick-none", "catboost", 1.00, None),
-    ("rmse", "mse", "catboost", 0.92, None),
-    ("mae", "standard", "standard-none", None, 1.01),
-    ("mae", "quick", "quick-none", None, 1.01),
-    ("mae", "standard-auto", "standard-none", None, 1.01),
-    ("seconds", "standard-auto", "standard-none", 1.50, None),
-    ("mae", "no-flags", "lightgbm-default", 1.10, None),
+# The eight tables are fitted and judged by MAE, and the others by squared error.
+SUITES = {
+    "eight": ["lightgbm", "catboost", "standard", "quick", "neighbours", "one-part", "own-parts"],
+    "forward": ["lightgbm-default", "standard"],
+    "arena": ["catboost", "standard", "quick", "thorough"],
+    "more": ["standard"],
+}
+LISTED = {"arena": ["autogluon", "catboost_default"], "more": ["lightgbm"]}
+RATIOS = [  # Suite, measure, numerator, denominator, and the limits on the mean and on the worst.
+    ("eight", "error", "standard", "lightgbm", 0.875, 1.02),
+    ("eight", "seconds", "standard", "lightgbm", 0.75, None),
+    ("eight", "error", "neighbours", "lightgbm", 0.85, None),
+    ("eight", "error", "quick", "catboost", 0.92, None),
+    ("eight", "seconds", "quick", "catboost", 1.00, None),
+    ("eight", "error", "own-parts", "one-part", None, 1.01),
+    ("eight", "error", "standard", "one-part", None, 1.01),
+    ("eight", "seconds", "standard", "one-part", 1.50, None),
+    ("forward", "error", "standard", "lightgbm-default", 1.10, None),
+    ("arena", "error", "standard", "autogluon", 0.97, 1.03),
+    ("arena", "error", "thorough", "standard", 1.00, None),
+    ("arena", "error", "quick", "catboost_default", 1.00, None),
+    ("arena", "seconds", "quick", "catboost", 0.60, None),
+    ("more", "error", "standard", "lightgbm", None, 1.01),
 ]
-MEASURES = {"mae": "test MAE", "rmse": "test RMSE", "seconds": "CPU seconds"}
+MEASURES = {"error": "test error", "seconds": "CPU seconds", "megabytes": "model, MB"}
+LEAST_COUNT = 1e-3  # A predicted count of 0 would make the Poisson deviance infinite.
 
 
-def score_peer(name: str, table: Table, train: Path, test: Path) -> Score:
-    train_rows, test_rows = pd.read_csv(train), pd.read_csv(test)
+def suite_of(name: str) -> str:
+    return name.split("/")[0] if "/" in name or name == "forward" else "eight"
+
+
+def error_of(metric: str, predicted: Any, actual: Any) -> float:
+    if metric == "poisson_deviance":
+        mean = np.maximum(predicted, LEAST_COUNT)
+        return float(2 * np.mean(actual * np.log(np.maximum(actual, 1) / mean) - actual + mean))
+    gaps = np.abs(predicted - actual)
+    return float(gaps.mean() if metric == "mae" else np.sqrt((gaps**2).mean()))
+
+
+def run_peer(name: str, table: Table, train: Path, test: Path) -> tuple[Any, Score]:
+    rows = pd.read_csv(train)
     start = time.process_time()
-    model = trees.fit(PEERS[name], table, train_rows)
+    model = trees.fit(PEERS[name], table, rows)
     seconds = time.process_time() - start
-    error = model.predict(test_rows) - test_rows[table.target]
-    return {"mae": error.abs().mean(), "rmse": (error**2).mean() ** 0.5, "seconds": seconds}
+    return model.predict(pd.read_csv(test)), {"seconds": seconds}
 
 
-def score_architope(binary: str, name: str, table: Table, train: Path, test: Path) -> Score:
+def run_architope(binary: str, flags: list[str], train: Path, test: Path) -> tuple[Any, Score]:
     model = train.with_name("model.architope")
-    command = [binary, "fit", str(train), "--target", table.target, "--threads", "1"]
-    for flag, value in FITS[name].items():
-        command += [flag, str(table.partition) if value == OWN_PARTITION else value]
+
+    def call(*words: object) -> bytes:
+        done = subprocess.run([binary, *map(str, words)], capture_output=True)
+        if done.returncode:
+            raise RuntimeError(f"{words} exited with {done.returncode}:\n{done.stderr.decode()}")
+        return done.stdout
+
     start = os.times()
-    fit = subprocess.run([*command, "--out", model], capture_output=True, text=True)
+    call("fit", train, *flags, "--threads", 1, "--out", model)
     end = os.times()
-    if fit.returncode:
-        raise RuntimeError(f"{' '.join(command)} exited with {fit.returncode}:\n{fit.stderr}")
     seconds = end.children_user + end.children_system - start.children_user - start.children_system
-    output = subprocess.check_output(
-        [binary, "evaluate", model, test, "--json", "--interval", "0.9"]
-    )
-    return {**json.loads(output), "seconds": seconds}
+    figures = json.loads(call("evaluate", model, test, "--json", "--interval", 0.9))
+    predicted = pd.read_csv(io.BytesIO(call("predict", model, test))).prediction
+    return predicted, {**figures, "seconds": seconds, "megabytes": model.stat().st_size / 1e6}
 
 
-def score(binary: str, data: Path, name: str, table: str) -> Score:
+def score(binary: str, data: Path, name: str, table: Table, metric: str) -> Score:
     with tempfile.TemporaryDirectory() as folder:
-        files = write_split(TABLES[table], data, Path(folder))
+        train, test = write_split(table, data, Path(folder))
         if name in PEERS:
-            result = score_peer(name, TABLES[table], *files)
+            predicted, result = run_peer(name, table, train, test)
         else:
-            result = score_architope(binary, name, TABLES[table], *files)
-    print(f"{table}, {name}: {result['mae']:.5g} in {result['seconds']:.1f} s", file=sys.stderr)
+            flags = [*FITS[name], *([table.partition or "none"] if name == "own-parts" else [])]
+            flags += ["--target", table.target, *([] if metric == "mae" else ["--loss", "mse"])]
+            predicted, result = run_architope(binary, flags, train, test)
+        result["error"] = error_of(metric, predicted, pd.read_csv(test)[table.target])
+    print(f"{table.file}, {name}: {result['error']:.5g} in {result['seconds']:.1f} s", file=sys.stderr)
     return result
 
 
-def run_of(name: str, table: str) -> tuple[str, str]:
-    """A table with no partition shares the run that has none."""
-    shared = FITS.get(name, {}).get("--partition") == OWN_PARTITION and not TABLES[table].partition
-    return (f"{name}-none" if shared else name), table
-
-
-def print_figures(scores: Scores) -> None:
-    tables = [table for table in TABLES if any(table in row for row in scores.values())]
+def print_figures(scores: Scores, tables: list[str]) -> None:
     for measure, title in MEASURES.items():
-        style = ".1f" if measure == "seconds" else ".5g"
-        rows = (
-            [
-                table,
-                *(f"{s[table][measure]:{style}}" if table in s else "" for s in scores.values()),
-            ]
-            for table in tables
-        )
-        print_table([title, *scores], rows)
+        style = ".5g" if measure == "error" else ".1f"
+        shown = {
+            name: {t: f"{own[t][measure]:{style}}" for t in tables if measure in own.get(t, {})}
+            for name, own in scores.items()
+        }
+        if shown := {name: own for name, own in shown.items() if own}:
+            print_table([title, *shown], ([t, *(own.get(t, "") for own in shown.values())] for t in tables))
 
 
-def check(
-    what: str, value: float, low: float | None = None, high: float | None = None
-) -> list[str]:
-    limits = [f"{word} {x:.2f}" for word, x in (("at least", low), ("at most", high)) if x]
+def check(what: str, value: float, low: float | None = None, high: float | None = None) -> list[str]:
+    limits = [f"{word} {x:g}" for word, x in (("at least", low), ("at most", high)) if x]
     met = (low is None or value >= low) and (high is None or value <= high)
     return [what, f"{value:.3f}", ", ".join(limits), ("yes" if met else "**no**") if limits else ""]
 
 
 def print_targets(scores: Scores) -> None:
     rows = []
-    for measure, name, other, mean_limit, worst_limit in RATIOS:
+    for suite, measure, name, other, mean_limit, worst_limit in RATIOS:
         ours, theirs = scores.get(name, {}), scores.get(other, {})
-        if ratios := {t: ours[t][measure] / theirs[t][measure] for t in ours if t in theirs}:
-            what = f"{MEASURES[measure]}, {name} / {other}"
+        both = [t for t in ours if t in theirs and suite_of(t) == suite]
+        if ratios := {t: ours[t][measure] / theirs[t][measure] for t in both}:
+            what = f"{suite}, {MEASURES[measure]}, {name} / {other}"
             mean, worst = geometric_mean(ratios.values()), max(ratios, key=lambda t: ratios[t])
             rows.append(check(f"{what}: geometric mean of {len(ratios)}", mean, high=mean_limit))
             rows.append(check(f"{what}: worst ({worst})", ratios[worst], high=worst_limit))
-    standard = scores.get("standard", {})
-    if housing := standard.get("housing"):
-        rows.append(check("test MAE, standard: housing, $100,000", housing["mae"] / 1e5, high=0.24))
-    if coverages := [(s["coverage"], table) for table, s in standard.items()]:
+    if standard := {t: own for t, own in scores.get("standard", {}).items() if t != "forward"}:
+        size, table = max((own["megabytes"], t) for t, own in standard.items())
+        rows.append(check(f"model, MB: largest ({table})", size, high=15))
+    if coverages := [(own["coverage"], t) for t, own in standard.items() if suite_of(t) == "eight"]:
         for word, (value, table) in (("lowest", min(coverages)), ("highest", max(coverages))):
-            rows.append(check(f"90% coverage, standard: {word} ({table})", value, 0.88, 0.95))
+            rows.append(check(f"eight, 90% coverage: {word} ({table})", value, 0.88, 0.95))
     if parts := [
         (part["coverage"], f"{table}, {name}")
-        for table, s in standard.items()
-        for name, part in s["parts"].items()
+        for table, own in scores.get("own-parts", {}).items()
+        for name, part in own["parts"].items()
         if part["rows"] >= 200
     ]:
         value, where = min(parts)
-        rows.append(
-            check(f"90% coverage, standard: worst part of 200+ rows ({where})", value, 0.85)
-        )
+        rows.append(check(f"eight, 90% coverage: worst part of 200+ rows ({where})", value, 0.85))
     if rows:
         print_table(["check", "measured", "target", "met"], rows)
 
 
 def main() -> None:
-    contenders = [*PEERS, *FITS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("architope")
     parser.add_argument("data", type=Path)
-    parser.add_argument("--tables", default=",".join(TABLES), help="default: %(default)s")
-    parser.add_argument("--only", default=",".join(contenders), help="default: %(default)s")
+    parser.add_argument("--tables", default=",".join(SUITES), help="tables, or of %(default)s")
+    parser.add_argument("--only", default=",".join([*PEERS, *FITS]), help="default: %(default)s")
     parser.add_argument("--json", type=Path, help="write the scores here")
     parser.add_argument("--reuse", type=Path, help="an earlier --json, for whatever is not run")
     parser.add_argument("--jobs", type=int, default=1)
     args = parser.parse_args()
-    tables, names = args.tables.split(","), args.only.split(",")
-    if unknown := (set(tables) - set(TABLES)) | (set(names) - set(contenders)):
+
+    scores: Scores = json.loads(args.reuse.read_text()) if args.reuse else {}
+    known = {name: (table, "mae") for name, table in TABLES.items()}
+    for suite in (suite for suite in LISTED if (args.data / suite).exists()):
+        for name, (table, row) in listed_tables(args.data, suite).items():
+            if row.get("task", "regression") == "regression" and not row.get("text"):
+                known[name] = table, row["metric"]
+                for peer in LISTED[suite]:
+                    scores.setdefault(peer, {})[name] = {"error": float(row[peer])}
+    asked, names = set(args.tables.split(",")), set(args.only.split(","))
+    if unknown := (asked - set(known) - set(SUITES)) | (names - set(PEERS) - set(FITS)):
         parser.error(f"unknown: {', '.join(sorted(unknown))}; --help lists the names")
 
-    earlier: Scores = json.loads(args.reuse.read_text()) if args.reuse else {}
-    scores = {name: {t: s[t] for t in tables if t in s} for name, s in earlier.items()}
-    wanted = [
-        (name, table)
-        for table in tables
-        for name in names
-        if TABLES[table].forward == (name in FORWARD_CONTENDERS)
-    ]
     with ProcessPoolExecutor(args.jobs, max_tasks_per_child=1) as pool:
-        runs = dict.fromkeys(run_of(*pair) for pair in wanted)
-        futures = {run: pool.submit(score, args.architope, args.data, *run) for run in runs}
+        futures = {
+            (name, table): pool.submit(score, args.architope, args.data, name, *known[table])
+            for table in known
+            for name in SUITES[suite_of(table)]
+            if name in names and asked & {table, suite_of(table)}
+        }
         try:
-            for name, table in wanted:
-                scores.setdefault(name, {})[table] = futures[run_of(name, table)].result()
+            for (name, table), future in futures.items():
+                scores.setdefault(name, {})[table] = future.result()
                 if args.json:
                     args.json.write_text(json.dumps(scores, indent=1))
         finally:
             pool.shutdown(cancel_futures=True)
-    scores = {name: scores[name] for name in contenders if scores.get(name)}
-    print_figures(scores)
+    for suite in SUITES:
+        print_figures(scores, [table for table in known if suite_of(table) == suite])
     print_targets(scores)
 
 

@@ -37,6 +37,10 @@ double time_step(const Workload& workload, const Hardware& hardware);
 /// Microseconds for one encoded row through `Model::predict`.
 double time_row(const std::string& model_file, const std::string& data_file);
 
+/// Trains the `candidates` of a configuration, as portfolio entries, on its first `trials` folds.
+/// Writes their held-out predictions to its `out`, and prints their costs as JSON.
+void run_trials(const std::string& configuration);
+
 /// The fused engine against LibTorch's, over awkward shapes.
 void print_cliffs();
 

@@ -22,7 +22,7 @@ double time_step(const Workload& workload, const Hardware& hardware) {
   const Training training{
       .rate = 1e-3, .weight_decay = workload.widths.size() > 3 ? 0.01 : 0, .batch = workload.batch};
   const Rows rows = all_rows(workload.rows);
-  const Samples samples(data, rows, {std::make_shared<AsFloats>()}, unit_unscaler(1, outputs));
+  const Samples samples(data, rows, std::make_shared<AsFloats>(), unit_unscaler(1, outputs));
   const auto network = std::make_shared<Dense>(
       DenseOptions{workload.widths, workload.activation, 0, workload.dropout});
   const auto engine = make_engine(hardware, {network, workload.loss, inputs, outputs});

@@ -1,6 +1,7 @@
 """The real tables, and their training and test files."""
 
 import csv
+import gzip
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,9 +28,20 @@ TABLES = {
 }
 
 
+def listed_tables(data: Path, folder: str) -> dict[str, tuple[Table, dict[str, str]]]:
+    """The tables of arena/ or more/, each with its row of the folder's list of peers' errors."""
+    listing = data / folder / ("published.csv" if folder == "arena" else "peers.csv")
+    with listing.open(newline="", encoding="utf-8") as file:
+        return {
+            f"{folder}/{row['table']}": (Table(f"{folder}/{row['table']}.csv.gz", row["target"]), row)
+            for row in csv.DictReader(file)
+        }
+
+
 def write_split(table: Table, data: Path, folder: Path) -> tuple[Path, Path]:
     """Copies cells as text, so that every contender does its own parsing."""
-    with (data / table.file).open(newline="", encoding="utf-8") as source:
+    opener = gzip.open if table.file.endswith(".gz") else open
+    with opener(data / table.file, "rt", newline="", encoding="utf-8") as source:
         header, *rows = csv.reader(source)
     split = header.index("split")
     if table.forward:

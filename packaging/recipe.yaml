@@ -25,6 +25,7 @@ requirements:
     - libarrow 25.*
     - libparquet 25.*
     - libhwy 1.4.*
+    - liblightgbm 4.7.* cpu*
     - cxxopts 3.2.1.*
     - nlohmann_json 3.12.*
     - libonnx 1.22.*
@@ -39,6 +40,7 @@ requirements:
     - libiconv 1.18.*
   run:
     - libtorch 2.14.1.* cpu*
+    - liblightgbm 4.7.* cpu*
     - libonnx 1.22.*
     - nlohmann_json 3.12.*
 

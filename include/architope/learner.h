@@ -60,11 +60,18 @@ class Learner {
   /// The values that `compare` tries on this many rows, where its configuration states none.
   [[nodiscard]] virtual Json space(std::size_t /*rows*/) const { return Json::object(); }
 
-  /// Multiply-adds for a row and an epoch, roughly.
-  [[nodiscard]] virtual double cost(const Candidate& /*candidate*/, int columns) const {
-    return columns;
+  /// The seconds that an epoch takes on a present-day core, roughly, or infinity if it cannot serve
+  /// the candidate's loss. It is a formula and no clock, so that results repeat.
+  [[nodiscard]] virtual double cost(const Candidate& /*candidate*/, std::size_t rows,
+                                    int columns) const {
+    return 1e-9 * static_cast<double>(rows) * columns;
   }
-  /// Whether a run of fewer epochs is the start of this one, so that the two can share a job.
+  /// Whether the mean of models from several seeds is better than one.
+  [[nodiscard]] virtual bool gains_from_copies() const { return true; }
+  /// A run that costs `factor` times less, and is still a fair sample of the candidate.
+  [[nodiscard]] virtual Candidate shortened(const Candidate& candidate, double factor) const;
+  /// Whether a run of fewer epochs is the start of this one, so that the two can share a job,
+  /// and a race can stop it at its best.
   [[nodiscard]] virtual bool passes_shorter_runs(const Candidate& /*candidate*/) const {
     return false;
   }

@@ -12,8 +12,8 @@ namespace architope {
 /// Conformal intervals: their reach is `spread` times a quantile of the part's scores.
 struct Intervals {
   ModulePtr spread;  ///< Positive; null in a model with no intervals.
-  /// float64 [count, targets], rising: miss / spread on held-out rows. There is one for each
-  /// part and one for rows in none; where it is undefined, `pooled` serves.
+  /// float64 [count, targets], rising: evenly spaced quantiles of miss / spread on held-out rows.
+  /// There is one for each part and one for rows in none; where it is undefined, `pooled` serves.
   std::vector<Tensor> scores;
   Tensor pooled;
 };
@@ -49,8 +49,7 @@ struct Model {
   std::shared_ptr<ArchitopeModule> network;  ///< Gives the task's scores.
   ModulePtr floor;  ///< Keeps targets that are never negative from being predicted so; may be null.
   Intervals intervals;
-  Tensor typical;       ///< float64 [part names, inputs]: each part's median row; may be undefined.
-  Tensor fingerprints;  ///< int32 hashes of the training rows, for `refit`; may be undefined.
+  Tensor typical;  ///< float64 [part names, inputs]: each part's median row; may be undefined.
   TaskPtr task = make_task("mae");
   ModulePtr link;  ///< The task's; may be null.
   /// What `network` and the spread are composed of, as `part_names`. Empty unless `fit` made them.

@@ -56,7 +56,7 @@ struct Options {
   Choice<SearchKind> search = SearchKind::racing;
   Choice<Effort> effort = Effort::standard;
   double time_limit = 0;
-  bool no_neighbours = false;
+  bool neighbours = false, no_neighbours = false;  ///< The second overrules the first.
   std::string like;
   nlohmann::json candidates;
 

@@ -33,7 +33,7 @@ struct Record {
     Choice<Effort> effort = Effort::standard;
     int folds = 4;
     Names zero;
-    bool allow_negative = false, no_neighbours = false;
+    bool allow_negative = false, neighbours = false;
   };
 
   /// One candidate of the ensemble that is f_0.

@@ -106,6 +106,11 @@ std::vector<Fields> Fields::list(const std::string& key) {
   return items;
 }
 
+Json Fields::with_known_keys(Json object) const {
+  for (const std::string& key : known_) object.emplace(key, nullptr);
+  return object;
+}
+
 Json Fields::unread() const {
   Json rest = object_->is_null() ? Json::object() : *object_;
   for (const std::string& key : known_) rest.erase(key);

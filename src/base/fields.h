@@ -41,8 +41,9 @@ class Fields {
   std::vector<Fields> list(const std::string& key);
   [[nodiscard]] std::string path(const std::string& key) const;
   [[noreturn]] void refuse(const std::string& key, const std::string& expected) const;
-  /// The keys that were asked for, and the object without them.
-  [[nodiscard]] const std::vector<std::string>& known() const { return known_; }
+  /// `object`, with null for each key that was asked for and that it lacks.
+  [[nodiscard]] Json with_known_keys(Json object) const;
+  /// Its own object, without the keys that were asked for.
   [[nodiscard]] Json unread() const;
   void finish() const;
 

@@ -30,7 +30,7 @@ std::optional<Discovery> learned_parts(const Ensemble& ensemble,
   }
   if (columns.empty() || rows.size() < 2 * kFewestDividedRows) return {};
   std::ranges::sort(columns);
-  Module& model = *ensemble.leader().outcomes[0].model;
+  Module& model = *ensemble.tunable()->outcomes[0].model;
   const auto links = smooth_links(model, data, rows, columns, validation.runner->threads());
   Experts experts = find_experts(validation, rows, links);
   if (experts.models.size() < 2) return {};
@@ -72,9 +72,8 @@ std::vector<Discovery> plain_partitions(const Validation& validation,
 /// Tunes copies of the leader on each part of the first fold, and on all of it as a control.
 std::optional<Discovery> screened_parts(const Ensemble& ensemble, std::vector<Discovery> plain) {
   const Validation& whole = ensemble.validation;
-  const auto whole_copy = tuned_copy(ensemble, whole, "control");
-  if (plain.empty() || !whole_copy) return {};
-  std::vector<Trial> trials = {*whole_copy};
+  if (plain.empty()) return {};
+  std::vector<Trial> trials = {*tuned_copy(ensemble, whole, "control")};
   std::vector<std::size_t> owners = {plain.size()};
   for (std::size_t p = 0; p < plain.size(); ++p) {
     const Partition& partition = *plain[p].routing.partition;
@@ -86,9 +85,9 @@ std::optional<Discovery> screened_parts(const Ensemble& ensemble, std::vector<Di
       owners.push_back(p);
     }
   }
-  train_trials("Trying the table's own parts", trials, 1);
+  train_trials("Trying the table's own parts", each_of(trials), 1);
   const Rows& held = whole.folds[0]->held;
-  const Tensor& untuned = ensemble.leader().outcomes[0].predictions;
+  const Tensor& untuned = ensemble.tunable()->outcomes[0].predictions;
   std::vector<Tensor> predictions(plain.size() + 1, untuned);
   for (std::size_t e = 0; e < trials.size(); ++e) {
     if (!std::isfinite(trials[e].error())) continue;
@@ -114,7 +113,7 @@ std::optional<Discovery> discover_parts(const Ensemble& ensemble, const Correcti
                                         const std::vector<Influence>& influences,
                                         const EffortPlan& effort) {
   const Validation& validation = ensemble.validation;
-  if (validation.fewest_rows() < kFewestDividedRows) return {};
+  if (validation.fewest_rows() < kFewestDividedRows || ensemble.tunable() == nullptr) return {};
   const Validated fallback = corrected(ensemble.mixture, correction);
   const std::size_t first = validation.first_unraced();
   std::optional<Discovery> best;

@@ -100,11 +100,9 @@ Experts train_and_test(const Validation& validation, const Rows& rows,
     Candidate candidate = smooth_candidate(make_task("mae"), fold.train.size());
     candidate.settings["height"] = 32;
     candidate.epochs = candidate.epochs / 3 + 1;
-    Validation own = validation;
-    own.folds = {std::make_shared<Fold>(fold)};
-    trials.push_back({candidate, own, "expert"});
+    trials.push_back({candidate, validation.on({std::make_shared<Fold>(fold)}), "expert"});
   }
-  train_trials("Looking for parts", trials);
+  train_trials("Looking for parts", each_of(trials));
   Experts experts;
   for (const Trial& trial : trials) {
     if (!trial.validated()) return {};

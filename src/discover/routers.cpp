@@ -2,6 +2,7 @@
 
 #include "discover/tree.h"
 #include "ensemble/portfolio.h"
+#include "learn/network.h"
 #include "task/mixture.h"
 
 namespace architope {
@@ -65,7 +66,8 @@ std::optional<Router> gate_router(const Suitability& sample, const Validation& w
   train_trials("Learning the borders", {&trial});
   const auto validated = trial.validated();
   if (!validated) return {};
-  Router router{{}, validated->model, forward_rows(*validated->model, sample.data.x).argmax(1)};
+  const ModulePtr scores = mean_of(validated->by_fold);
+  Router router{{}, scores, forward_rows(*scores, sample.data.x).argmax(1)};
   router.choice.index_copy_(0, to_indices(trial.validation.held()),
                             validated->all_held().argmax(1));
   return router;

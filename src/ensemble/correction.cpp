@@ -3,6 +3,7 @@
 #include "base/threads.h"
 #include "ensemble/metric.h"
 #include "ensemble/mixture.h"
+#include "ensemble/pooling.h"
 #include "features/calendar.h"
 #include "features/scalings.h"
 #include "nn/neighbours.h"
@@ -60,27 +61,31 @@ std::vector<std::vector<int>> leads_of(const std::vector<Input>& inputs,
 
 class Corrector {
  public:
-  Corrector(const Validated& base, const Validation& validation, Rows rows,
-            std::span<const std::uint64_t> keys, const EffortPlan& effort)
-      : base_(base), validation_(validation), data_(validation.data()), rows_(std::move(rows)) {
-    const Tensor y = take_rows(data_.y, rows_);
-    for (const ModulePtr& model : base.by_fold) {
-      const Tensor fitted = forward_rows(*model, data_.x, rows_, validation.runner->threads());
-      residuals_.push_back((y - fitted).select(1, 0));
-    }
+  Corrector(const Validated& base, const Validation& validation, bool keeps_rows,
+            const EffortPlan& effort)
+      : base_(base),
+        validation_(validation),
+        data_(validation.data()),
+        rows_(validation.whole->train),
+        keeps_rows_(keeps_rows) {
     const Task::Traits traits = validation.objective->task()->traits();
-    std::vector<std::int64_t> own_keys;
-    for (const int row : rows_) own_keys.push_back(static_cast<std::int64_t>(keys[row]));
-    problem_ = {.keys = to_tensor(own_keys),
-                .queries = positions_in(rows_, validation.folds[0]->held),
-                .squared = traits.degree == 2,
-                .rounds = effort.metric_rounds,
-                .seed = validation.seed};
-    // Under a quantile loss, residuals lie to one side by design.
-    const bool lopsided = traits.level.value_or(0.5) != 0.5;
-    for (Tensor& own : residuals_) own -= lopsided ? own.median().item<double>() : 0;
-    unit_ =
-        take_rows(residuals_[0], problem_.queries).abs().mean().clamp_min(1e-300).item<double>();
+    const Tensor y = take_rows(data_.y, rows_);
+    std::vector<ModulePtr> models = base.by_fold;
+    models.push_back(base.model);
+    for (const ModulePtr& model : models) {
+      Tensor own =
+          (y - forward_rows(*model, data_.x, rows_, validation.runner->threads())).select(1, 0);
+      // Under a quantile loss, residuals lie to one side by design.
+      residuals_.push_back(traits.level.value_or(0.5) == 0.5 ? own : own - own.median());
+    }
+    const Rows queries = positions_in(rows_, validation.folds[0]->held);
+    problem_ = {
+        .keys = at::zeros({std::ssize(rows_)}, at::kLong).index_fill_(0, to_indices(queries), 1),
+        .queries = queries,
+        .squared = traits.degree == 2,
+        .rounds = effort.metric_rounds,
+        .seed = validation.seed};
+    unit_ = take_rows(residuals_[0], queries).abs().mean().clamp_min(1e-300).item<double>();
     for (Tensor& own : residuals_) own = (own / unit_).to(at::kFloat);
     problem_.residuals = residuals_[0];
     for (const Tensor& held : base.held) correction.held.push_back(at::zeros_like(held));
@@ -116,15 +121,19 @@ class Corrector {
       scales.push_back(learned[i]);
     }
     const ModulePtr place = coordinates(kept, scales, data_, rows_);
-    const Tensor points = positions(*place), clip = at::full({1}, metric.clip, at::kFloat);
-    const Tensor values = softened(at::stack(residuals_).mean(0), clip).to(at::kDouble) * unit_;
-    const auto module = std::make_shared<Neighbours>(place, points, values, metric.prior);
+    const Tensor points = positions(*place);
+    std::vector<Tensor> held(base_.held.size());
+    parallel_for(held.size(), validation_.runner->threads(), [&](std::size_t k) {
+      const Fold& fold = *validation_.folds[k];
+      held[k] = forward_rows(*neighbours(place, points, metric, k, fold.train), data_.x, fold.held);
+    });
     const std::string subject =
         "near in " + data_.inputs[lead.empty() ? influences[0].column : lead[0]].name;
-    if (!adopt(subject, module, held_corrections(*module, points, clip, metric.prior))) return;
-    for (std::size_t i = 0; i < kept.size(); ++i) {
-      const bool fresh = std::ranges::count(correction.columns, kept[i]) == 0;
-      if (fresh && scales[i] > std::ranges::max(scales) / 5) correction.columns.push_back(kept[i]);
+    if (!adopt(subject, held,
+               [&] { return neighbours(place, points, metric, held.size(), rows_); }))
+      return;
+    for (const int j : kept) {
+      if (std::ranges::count(correction.columns, j) == 0) correction.columns.push_back(j);
     }
   }
 
@@ -133,52 +142,48 @@ class Corrector {
  private:
   Tensor positions(Module& place) const { return forward_rows(place, data_.x, rows_); }
 
-  /// A held-out row hears the residuals of its own fold's model at all rows but those of its key.
-  [[nodiscard]] std::vector<Tensor> held_corrections(const Neighbours& module, const Tensor& points,
-                                                     const Tensor& clip, double prior) const {
-    std::vector<Tensor> held(residuals_.size());
-    parallel_for(held.size(), validation_.runner->threads(), [&](std::size_t k) {
-      const Tensor heard = softened(residuals_[k], clip);
-      std::vector<Tensor> pieces;
-      for (const Tensor& own :
-           to_indices(positions_in(rows_, validation_.folds[k]->held)).split(256)) {
-        const auto [listed, weights] = module.nearby(points.index_select(0, own));
-        const Tensor allowed = problem_.keys.take(listed).ne(problem_.keys.take(own).unsqueeze(1));
-        pieces.push_back(
-            shrunk_mean(weights * allowed, heard.take(listed), at::full({1}, prior, at::kFloat)));
-      }
-      held[k] = at::cat(pieces).to(at::kDouble) * unit_;
-    });
-    return held;
+  /// The residuals of the model of fold `k`, or of the final one after them, at its own `rows`.
+  [[nodiscard]] ModulePtr neighbours(const ModulePtr& place, const Tensor& points,
+                                     const Metric& metric, std::size_t k, const Rows& rows) const {
+    const Rows own = positions_in(rows_, rows);
+    const Cloud all{take_rows(points, own), softened(take_rows(residuals_[k], own),
+                                                     at::full({1}, metric.clip, at::kFloat))};
+    const Cloud kept = keeps_rows_ ? all : pooled(all);
+    const double prior = metric.prior * kept.values.size(0) / all.values.size(0);
+    return std::make_shared<Neighbours>(place, kept.points, kept.values.to(at::kDouble) * unit_,
+                                        prior);
   }
 
-  bool adopt(const std::string& subject, const ModulePtr& module, const std::vector<Tensor>& held) {
+  bool adopt(const std::string& subject, const std::vector<Tensor>& held,
+             const std::function<ModulePtr()>& final_module) {
     const auto with = [&](double gain) {
-      Correction sum = correction;
-      for (std::size_t k = 0; k < held.size(); ++k) sum.held[k] = sum.held[k] + held[k] * gain;
-      sum.model =
-          sum.model ? flat_blend({sum.model, module}, {{1, gain}}) : blend({module}, {{gain}});
+      Validated sum = base_;
+      for (std::size_t k = 0; k < held.size(); ++k)
+        sum.held[k] = sum.held[k] + correction.held[k] + held[k] * gain;
       return sum;
     };
-    const std::array gains = {0.25, 0.4, 0.55, 0.7, 0.85, 1.0, 1.2, 1.5};
-    const double gain = std::ranges::min(gains, {}, [&](double tried) {
-      return held_error(corrected(base_, with(tried)), validation_);
-    });
+    const std::array gains = {0.25, 0.4, 0.55, 0.7, 0.85, 1.0, 1.2, 1.5, 2.0, 2.5};
+    const double gain = std::ranges::min(
+        gains, {}, [&](double tried) { return held_error(with(tried), validation_); });
     const std::size_t first = validation_.first_unraced();
-    const Validated before = corrected(base_, correction), after = corrected(base_, with(gain));
+    const Validated before = with(0), after = with(gain);
     if (!validation_.referee->prefers(kCorrect, subject, held_losses(before, validation_, first),
                                       held_losses(after, validation_, first))) {
       return false;
     }
-    correction = with(gain);
+    for (std::size_t k = 0; k < held.size(); ++k)
+      correction.held[k] = correction.held[k] + held[k] * gain;
+    const ModulePtr own = blend({final_module()}, {{gain}});
+    correction.model = correction.model ? flat_blend({correction.model, own}, {{1, 1}}) : own;
     return true;
   }
 
   const Validated& base_;
   const Validation& validation_;
   const Dataset& data_;
-  Rows rows_;
-  std::vector<Tensor> residuals_;  ///< By fold: of that fold's model, at all rows, in `unit_`s.
+  const Rows& rows_;
+  bool keeps_rows_;
+  std::vector<Tensor> residuals_;  ///< Of each fold's model and the final one, in `unit_`s.
   double unit_ = 1;
   MetricProblem problem_;
 };
@@ -186,19 +191,18 @@ class Corrector {
 }  // namespace
 
 Correction fit_correction(const Validated& base, const Validation& validation,
-                          const std::vector<Influence>& influences,
-                          std::span<const std::uint64_t> keys, const EffortPlan& effort) {
+                          const std::vector<Influence>& influences, bool keeps_rows,
+                          const EffortPlan& effort) {
   const Fold& fold = *validation.folds[0];
-  const std::size_t size = fold.train.size() + fold.held.size();
+  const std::size_t size = validation.whole->train.size();
   if (validation.data().y.size(1) > 1 || size < kFewestPoints || size > kMostPoints) return {};
   if (fold.held.size() < kFewestPoints / 10 || !validation.objective->task()->traits().residual)
     return {};
-  Rows rows;
-  std::ranges::merge(fold.train, fold.held, std::back_inserter(rows));
-  Corrector corrector(base, validation, std::move(rows), keys, effort);
+  Corrector corrector(base, validation, keeps_rows, effort);
   for (const auto& lead : leads_of(validation.data().inputs, influences)) {
     corrector.try_lead(lead, influences);
-    if (!effort.explores) break;
+    // Two sets of clusters could differ by one row, and so show it.
+    if (!effort.explores || (!keeps_rows && corrector.correction.model)) break;
   }
   return corrector.correction;
 }

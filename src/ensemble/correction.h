@@ -10,14 +10,14 @@ namespace architope {
 struct Correction {
   ModulePtr model;  ///< Null if no correction gained beyond noise.
   std::vector<Tensor> held;
-  std::vector<int> columns;  ///< Those that decide most which rows are near.
+  std::vector<int> columns;  ///< All that it stores positions in.
 };
 
-/// `keys` is by row of the table; rows of one key never correct each other in validation. Tables
-/// with several targets, or with too few or too many rows, get no correction.
+/// Unless it `keeps_rows`, it stores only the means of small clusters of them. Tables with several
+/// targets, or with too few or too many rows, get no correction.
 Correction fit_correction(const Validated& base, const Validation& validation,
-                          const std::vector<Influence>& influences,
-                          std::span<const std::uint64_t> keys, const EffortPlan& effort);
+                          const std::vector<Influence>& influences, bool keeps_rows,
+                          const EffortPlan& effort);
 
 Validated corrected(Validated validated, const Correction& correction);
 

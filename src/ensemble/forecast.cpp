@@ -4,8 +4,7 @@ namespace architope {
 
 bool leans_on_nearby_dates(const Ensemble& ensemble, const Correction& correction) {
   const auto interpolates = [](const Trial& member) {
-    const Json& settings = member.candidate.settings;
-    return settings.value("waves", 0) > 0 && settings.value("time-frequency", 0.0) > 0;
+    return member.copies > 0 && fills_in_dates(member.candidate);
   };
   const auto is_date = [&](int j) {
     return ensemble.validation.data().inputs[j].kind == ColumnKind::date;
@@ -25,27 +24,28 @@ std::optional<Forecast> fit_forecast(const Validation& whole, const Candidate& l
   const Fold fold = latest_split(rows, to_vector<double>(data.x.select(1, column)), 0.2);
   if (fold.held.empty() || fold.train.size() < fold.held.size()) return {};
 
-  Validation forward{whole.runner, whole.objective, {std::make_shared<Fold>(fold)}, whole.seed};
-  if (apart) forward.folds.push_back(std::make_shared<Fold>(Fold{rows}));
-  Candidate candidate = leader;
+  Validation forward = whole.on({std::make_shared<Fold>(fold)});
+  forward.whole = std::make_shared<Fold>(Fold{rows});
+  std::vector<Trial> trials;
   if (apart) {
-    const Portfolio usual(data, rows, candidate.loss, plan_for(Effort::standard), true);
-    candidate = where_known({{"power", leader.settings.value("power", 1.0)}}, usual.first());
+    const double power = leader.settings.value("power", 1.0);
+    Json list = {{{"power", power}}};
+    if (effort.explores) list.push_back({{"power", power}, {"bins", 0}});
+    if (effort.explores) list.push_back({{"power", power}, {"family", "trees"}, {"epochs", 300}});
+    const TaskPtr& task = whole.objective->task();
+    for (const Candidate& own : suited_candidates(list, data, rows, task, true))
+      trials.push_back({own, forward, "later dates"});
+    trials.push_back({straight_candidate(task), forward, "straight"});
+  } else {
+    trials.push_back({leader, forward, "later dates"});
   }
-  std::vector<Trial> trials = {{candidate, forward, "forecast", {}, !apart}};
-  if (apart && effort.explores) {
-    candidate = where_known({{"bins", 0}}, candidate);
-    trials.push_back({candidate, forward, "forecast"});
-  }
-  if (apart) trials.push_back({as_linear(candidate), forward, "forecast"});
-  train_trials("Holding out the latest period", trials);
-  std::vector<Validated> members;
-  for (const Trial& trial : trials) {
-    if (trial.validated()) members.push_back(*trial.validated());
-  }
-  if (members.empty()) return {};
-  const Mixture mixture = mix(members, forward);
-  return Forecast{column, fold.held, mixture.held[0], apart ? mixture.model : nullptr};
+  for (Trial& trial : trials) trial.optional = !apart;
+  train_trials("Holding out the latest period", each_of(trials));
+  std::erase_if(trials, [](const Trial& trial) { return !trial.validated(); });
+  if (trials.empty()) return {};
+  if (!apart) return Forecast{column, fold.held, trials[0].outcomes[0].predictions};
+  const Mixture mixture = finished_mixture(trials, 2);
+  return Forecast{column, fold.held, mixture.held[0], mixture.model};
 }
 
 }  // namespace architope

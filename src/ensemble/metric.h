@@ -21,7 +21,7 @@ struct Metric {
   double prior = 0, clip = 0;
 };
 
-/// A residual as its neighbours hear it: held smoothly within `clip`.
+/// The residuals, clipped softly so that one outlier cannot dominate.
 Tensor softened(const Tensor& residuals, const Tensor& clip);
 
 /// Learns by gradient descent how far each axis counts, from the proportions in `start`.

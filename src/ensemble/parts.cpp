@@ -6,19 +6,26 @@ namespace {
 /// Beyond this many parts, the smaller ones try the narrow network alone.
 constexpr std::size_t kMostWideParts = 48;
 
-void add_trials(PartFit& part, const Ensemble& ensemble, bool wide, const EffortPlan& effort) {
+void add_offers(PartFit& part, const Ensemble& ensemble, bool wide, const EffortPlan& effort) {
   const Validation& folds = part.validation;
   const std::size_t rows = folds.folds[0]->train.size();
   if (folds.fewest_rows() < kFewestPartRows || folds.folds[0]->held.empty()) return;
+  part.ready = {{"f_0", part.incumbent}};
   const Candidate& leader = ensemble.leader().candidate;
-  part.trials.emplace_back("smooth network",
-                           Trial{smooth_candidate(leader.loss, rows), folds, part.name});
+  part.trials.emplace_back(
+      "smooth network", Trial{smooth_candidate(folds.objective->task(), rows), folds, part.name});
   if (!wide) return;
+  for (std::size_t i = 0;
+       i < ensemble.members.size() && std::ranges::max(ensemble.mixture.weights) < 1; ++i) {
+    if (ensemble.mixture.weights[i] == 0) continue;
+    const Validated member = narrowed(*ensemble.members[i].validated(), ensemble.validation, folds);
+    part.ready.emplace_back("members of f_0", corrected(member, part.correction));
+  }
   if (auto tuned = tuned_copy(ensemble, folds, part.name))
     part.trials.emplace_back("tuned copy", *tuned);
   if (!effort.explores || rows < 5 * kFewestPartRows) return;
   const Candidate own = for_part(leader, ensemble.validation.folds[0]->train.size(), rows);
-  part.trials.emplace_back("own network", Trial{own, folds, part.name});
+  part.trials.emplace_back("own model", Trial{own, folds, part.name});
 }
 
 /// Keeps the trials that add something to the incumbent on the first fold.
@@ -54,29 +61,45 @@ std::string describe_mixture(const std::vector<std::string>& names,
   return fmt::format("{}", fmt::join(terms, " + "));
 }
 
-/// A tie goes to the first member, which is f_0 if `f0_first`.
-void blend_and_judge(PartFit& part, const Bar& bar, bool f0_first) {
-  const Validation& folds = part.validation;
-  std::vector<Validated> members;
+/// What a part's blend is made of, with the trial of each member, or null if it was ready.
+struct Offers {
+  explicit Offers(PartFit& part) {
+    const auto add = [&](const std::string& name, const Validated& member, Trial* trial) {
+      names.push_back(name);
+      members.push_back(member);
+      trials.push_back(trial);
+    };
+    for (const auto& [what, member] : part.ready) add(what, member, nullptr);
+    for (auto& [what, trial] : part.trials) {
+      if (!trial.validated()) continue;
+      const Validated plain = narrowed(*trial.validated(), trial.validation, part.validation);
+      add(what, plain, &trial);
+      if (part.correction.model) add(what, corrected(plain, part.correction), &trial);
+    }
+  }
   std::vector<std::string> names;
-  for (const auto& [what, trial] : part.trials) {
-    const auto validated = trial.validated();
-    if (!validated) continue;
-    members.push_back(narrowed(*validated, trial.validation, folds));
-    if (part.correction.model) members.push_back(corrected(members.back(), part.correction));
-    names.resize(members.size(), what);
+  std::vector<Validated> members;
+  std::vector<Trial*> trials;
+};
+
+void blend_and_judge(PartFit& part, const Bar& bar, int models) {
+  const Validation& folds = part.validation;
+  const Offers offers(part);
+  if (offers.members.empty()) return;
+  const Mixture& mixture = part.best.emplace(mix(offers.members, folds));
+  part.uses = describe_mixture(offers.names, mixture.weights);
+  if (offers.members.size() == 1 && mixture.model == part.incumbent.model) return;
+  std::vector<double> before = held_losses(part.incumbent, folds);
+  if (const double error = held_error(part.incumbent, folds); error < part.least_error) {
+    for (double& loss : before)
+      loss = error > 0 ? loss * part.least_error / error : part.least_error;
   }
-  if (members.empty()) return;
-  if (part.f0) {
-    const auto at = f0_first ? 0 : std::ssize(members);
-    members.insert(members.begin() + at, *part.f0);
-    names.insert(names.begin() + at, "f_0");
+  part.wins = folds.referee->prefers(bar, part.name, before, held_losses(mixture, folds));
+  std::map<Trial*, double> weights;
+  for (std::size_t i = 0; i < offers.trials.size() && part.wins; ++i) {
+    if (offers.trials[i] != nullptr) weights[offers.trials[i]] += mixture.weights[i];
   }
-  const Mixture mixture = mix(members, folds);
-  part.best = mixture;
-  part.uses = describe_mixture(names, mixture.weights);
-  part.wins = folds.referee->prefers(bar, part.name, held_losses(part.incumbent, folds),
-                                     held_losses(mixture, folds));
+  for (const auto& [trial, weight] : weights) allot_copies(*trial, weight, models);
 }
 
 }  // namespace
@@ -86,29 +109,32 @@ Routing route_rows(PartitionPtr partition, const Dataset& data) {
   return {std::move(partition), std::move(route)};
 }
 
-void fit_parts(std::vector<PartFit>& parts, const Bar& bar, bool screen) {
-  const auto train = [&](const char* stage, std::size_t folds) {
+void fit_parts(std::vector<PartFit>& parts, const Bar& bar, bool screen, int models) {
+  const auto all_trials = [&] {
     std::vector<Trial*> trials;
     for (PartFit& part : parts) {
       for (auto& [what, trial] : part.trials) trials.push_back(&trial);
     }
-    train_trials(stage, trials, folds);
+    return trials;
   };
   if (screen) {
-    train("Trying the parts", 1);
+    train_trials("Trying the parts", all_trials(), 1);
     std::ranges::for_each(parts, drop_idle_trials);
   }
-  train("Training the parts", SIZE_MAX);
-  for (PartFit& part : parts) blend_and_judge(part, bar, screen);
+  train_trials("Training the parts", all_trials());
+  for (PartFit& part : parts) blend_and_judge(part, bar, models);
+  finish_trials("Training the parts on all their rows", all_trials());
+  for (PartFit& part : parts) {
+    if (part.wins) part.best->model = blend_of(Offers(part).members, part.best->weights);
+  }
 }
 
 std::optional<Trial> tuned_copy(const Ensemble& ensemble, const Validation& part,
                                 const std::string& name) {
-  const Trial& leader = ensemble.leader();
-  const auto tuning =
-      learner_of(leader.candidate).for_tuning(leader.candidate, part.folds[0]->train.size());
-  if (!tuning) return {};
-  return Trial{*tuning, part, name, leader.validated()->by_fold};
+  const Trial* network = ensemble.tunable();
+  if (network == nullptr) return {};
+  const Candidate& own = network->candidate;
+  return Trial{*learner_of(own).for_tuning(own, part.folds[0]->train.size()), part, name, network};
 }
 
 std::vector<PartFit> fit_routed_parts(const Ensemble& ensemble, const Correction& correction,
@@ -124,13 +150,13 @@ std::vector<PartFit> fit_routed_parts(const Ensemble& ensemble, const Correction
     PartFit& part = parts[i];
     part.name = routing.partition->names()[i];
     part.validation = folds[i];
-    part.f0 = part.incumbent = narrowed(f0, whole, folds[i]);
+    part.incumbent = narrowed(f0, whole, folds[i]);
     part.correction = {correction.model};
     if (correction.model)
       part.correction.held = narrowed({{}, {}, correction.held}, whole, folds[i]).held;
-    add_trials(part, ensemble, rank++ < kMostWideParts, effort);
+    add_offers(part, ensemble, rank++ < kMostWideParts, effort);
   }
-  fit_parts(parts, kOwnModel, true);
+  fit_parts(parts, kOwnModel, true, std::max(effort.models / 2, 2));
   return parts;
 }
 

@@ -22,24 +22,28 @@ struct PartFit {
   std::string name;
   Validation validation;  ///< Holds out the rows that judge: the trials' own, or some of them.
   Validated incumbent;    ///< What serves the part now.
-  std::optional<Validated> f0;                        ///< If a new model may be blended with it.
+  /// Finished models that a new one may be blended with, each with what it is, in words.
+  std::vector<std::pair<std::string, Validated>> ready;
+  /// The incumbent's loss counts as no less, where it may have trained on the judging rows.
+  double least_error = 0;
   Correction correction;                              ///< That a new model may take.
-  std::vector<std::pair<std::string, Trial>> trials;  ///< Each with what it is, in words.
+  std::vector<std::pair<std::string, Trial>> trials;  ///< Likewise.
 
-  std::optional<Validated> best;  ///< The best blend; empty if nothing could be trained.
-  bool wins = false;              ///< Whether that is to replace the incumbent.
-  std::string uses;               ///< `best`, in words.
+  std::optional<Mixture> best;  ///< The best blend; empty if nothing could be trained.
+  bool wins = false;            ///< Whether that is to replace the incumbent.
+  std::string uses;             ///< `best`, in words.
 };
 
 /// Trains each part's trials, blends them, and sets the blend against the incumbent. With `screen`,
-/// trials that add nothing on the first fold go no further.
-void fit_parts(std::vector<PartFit>& parts, const Bar& bar, bool screen);
+/// trials that add nothing on the first fold go no further. A winning blend gets about `models`
+/// new models.
+void fit_parts(std::vector<PartFit>& parts, const Bar& bar, bool screen, int models);
 
-/// The leader's models, to be trained further on the rows of `part`, if its learner can do that.
+/// The best network, if there is one, to be trained further on the rows of `part`.
 std::optional<Trial> tuned_copy(const Ensemble& ensemble, const Validation& part,
                                 const std::string& name);
 
-/// For each part, the best of f_0, a tuned copy, models of its own, and their blends.
+/// For each part, the best blend of f_0, its members, a tuned copy and models of its own.
 std::vector<PartFit> fit_routed_parts(const Ensemble& ensemble, const Correction& correction,
                                       const Routing& routing, const EffortPlan& effort);
 

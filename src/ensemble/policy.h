@@ -7,11 +7,16 @@
 // What each effort means, and how sure each kind of decision has to be.
 namespace architope {
 
+/// Budgets are in runs of the usual network on the same rows, so they grow with the table.
 struct EffortPlan {
-  int rounds;            ///< Of the race.
-  int finalists;         ///< The most candidates in the ensemble.
-  double length;         ///< Of a run in the race, against the usual epochs.
-  int stretch;           ///< How many times longer finalists train than they raced.
+  int candidates;        ///< The most that are taken from the portfolio.
+  double length;         ///< Of their runs, against the portfolio's.
+  double least_seconds;  ///< A run counts as no shorter, so that small tables get more of them.
+  double brief_runs;     ///< For the race's round of short runs.
+  double full_runs;      ///< For its round of whole runs.
+  double folds_runs;     ///< For the finalists, on each further fold.
+  int finalists;         ///< The most.
+  int models;            ///< About how many are trained on all rows, and kept.
   bool explores;         ///< Whether to try the options that seldom pay.
   int metric_rounds;     ///< Of learning which rows are near.
   int categories;        ///< Tried as partitions; half as many numbers are.
@@ -20,9 +25,13 @@ struct EffortPlan {
 };
 
 inline const EffortPlan& plan_for(Effort effort) {
-  static constexpr std::array<EffortPlan, 3> kPlans = {{{1, 1, 0.5, 3, false, 3, 1, 5000, 5000},
-                                                        {3, 4, 1, 1, true, 8, 2, 12'000, 20'000},
-                                                        {6, 6, 2, 1, true, 8, 6, 12'000, 20'000}}};
+  // clang-format off
+  static constexpr std::array<EffortPlan, 3> kPlans = {{
+  //  quick, standard and thorough; the columns are the fields above
+      { 4, 0.5, 0.02,  0,  5,  2,  2,  2, false, 3, 1,  5000,   5000},
+      {24, 1,   0.1,  24, 24, 14,  8, 10, true,  8, 2, 12'000, 20'000},
+      {48, 2,   0.2,  80, 90, 50, 12, 20, true,  8, 6, 12'000, 20'000}}};
+  // clang-format on
   return kPlans[static_cast<int>(effort)];
 }
 
@@ -35,6 +44,8 @@ struct Bar {
 
 // The bar is higher where the best of many is judged, or where a wrong yes would mislead a reader.
 inline constexpr Bar kReplacePart{"replace the part's model", 1};
+inline constexpr Bar kBlend{"go beyond a linear model", 1};
+inline constexpr Bar kFewerColumns{"read fewer columns", 2, 0.03};
 inline constexpr Bar kOwnModel{"give the part its own model", 1.5};
 inline constexpr Bar kCorrect{"correct from neighbours", 2, 0.005};
 inline constexpr Bar kRicherBorders{"draw borders with a gate", 2};

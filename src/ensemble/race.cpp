@@ -7,118 +7,195 @@ namespace architope {
 namespace {
 
 constexpr std::size_t kMostRacedRows = 45'000, kFewestColumnsToSift = 8;
-/// A move is kept if it lowers the error by this share; less is mostly the luck of the seed.
-constexpr double kLeastGain = 0.003;
+/// How much shorter the runs of the first round are.
+constexpr double kHeatFactor = 3;
 
-class Race {
+bool is_tunable(const Candidate& candidate) {
+  return learner_of(candidate).for_tuning(candidate, 1).has_value();
+}
+
+/// What candidates may cost on some rows, in runs of the usual network.
+class Budget {
  public:
-  Race(Validation track, const RaceOptions& options)
-      : track_(std::move(track)), options_(options) {}
-
-  /// The errors of `candidates`. Those that have run already do not run again.
-  std::vector<double> run(const std::string& stage, const std::vector<Candidate>& candidates) {
-    for (const Candidate& candidate : candidates) {
-      const bool full = options_.trials > 0 && trials.size() >= options_.trials;
-      if (find(candidate) != nullptr || full) continue;
-      places_.emplace(Json(candidate), trials.size());
-      trials.push_back({candidate, track_, "f_0", {}, !trials.empty(), options_.curves});
-    }
-    train_trials(stage, trials);
-    std::vector<double> errors;
-    for (const Candidate& candidate : candidates) {
-      const Trial* entry = find(candidate);
-      errors.push_back(entry != nullptr ? entry->error() : INFINITY);
-    }
-    return errors;
+  Budget(const Validation& validation, std::size_t rows, double least_seconds)
+      : data_(validation.data()), rows_(rows) {
+    Candidate usual = usual_candidate(validation.objective->task(), rows);
+    usual.columns = validation.columns;
+    unit_ = std::max(cost_of(usual, rows, data_), least_seconds);
+  }
+  [[nodiscard]] double cost(const Candidate& candidate) const {
+    return cost_of(candidate, rows_, data_) / unit_;
   }
 
-  /// Each round tries its moves one at a time, and the next starts from all that gained.
-  void climb(const Portfolio& portfolio) {
-    Candidate best = portfolio.first();
-    for (int round = 0; round < options_.effort.rounds; ++round) {
-      const std::vector<Move> moves = portfolio.moves(round, best);
-      std::vector<Candidate> candidates = {best};
-      for (const Move& move : moves) candidates.push_back(read_candidate(move.settings, "", best));
-      const std::vector<double> errors =
-          run(fmt::format("Racing, round {} of {}", round + 1, options_.effort.rounds), candidates);
-      std::map<std::string, std::size_t> gains;
-      for (std::size_t i = 0; i < moves.size(); ++i) {
-        if (!(errors[i + 1] < errors[0] * (1 - kLeastGain))) continue;
-        std::size_t& kept = gains.emplace(moves[i].name, i).first->second;
-        if (errors[i + 1] < errors[kept + 1]) kept = i;
-      }
-      for (const auto& [name, i] : gains) best = read_candidate(moves[i].settings, "", best);
-      if (round == 0) best = with_fewer_columns(best);
+  /// The places of those `candidates` that `runs` pay for, taken in order. There is at least one.
+  [[nodiscard]] std::vector<int> affordable(const std::vector<Candidate>& candidates,
+                                            double runs) const {
+    std::vector<int> kept;
+    for (int i = 0; i < candidates.size(); ++i) {
+      const double own = cost(candidates[i]);
+      if (own > runs && !kept.empty()) continue;
+      runs -= own;
+      kept.push_back(i);
     }
+    return kept;
   }
-
-  /// A network, unlike a tree, is slow to ignore the columns of a wide table that say nothing.
-  Candidate with_fewer_columns(const Candidate& all) {
-    const Dataset& data = track_.data();
-    if (data.inputs.size() < kFewestColumnsToSift || !std::isfinite(run("Racing", {all})[0]))
-      return all;
-    const auto ranked = influences(*find(all)->outcomes[0].model, data, track_.held());
-    std::vector<Candidate> candidates = {all};
-    for (const double times : {2.0, 1.0}) {
-      Candidate fewer = all;
-      for (const auto& [column, size] : ranked) {
-        if (size > times * ranked[ranked.size() / 2].size)
-          fewer.columns.push_back(data.inputs[column].name);
-      }
-      candidates.push_back(fewer);
-      if (!options_.effort.explores) break;
-    }
-    std::vector<double> errors = run("Racing with fewer columns", candidates);
-    // Dropping columns on a small sample's word is a risk, so it must gain clearly.
-    errors[0] *= 0.97;
-    return candidates[std::ranges::min_element(errors) - errors.begin()];
-  }
-
-  /// Up to `count` trials that do well together, the weightiest first.
-  [[nodiscard]] std::vector<const Trial*> finalists(int count) const {
-    std::vector<const Trial*> ranked;
-    for (const Trial& trial : trials) {
-      if (std::isfinite(trial.error())) ranked.push_back(&trial);
-    }
-    if (ranked.empty()) throw DataError("Every candidate diverged. Lower the rates.");
-    std::ranges::stable_sort(ranked, {}, &Trial::error);
-    std::vector<Tensor> predictions;
-    predictions.reserve(ranked.size());
-    for (const Trial* trial : ranked) predictions.push_back(trial->outcomes[0].predictions);
-    std::vector<const Trial*> chosen;
-    for (int steps = 1; steps <= 2 * count && chosen.size() < count; ++steps) {
-      const auto weights = greedy_weights(*track_.objective, predictions, track_.held(), steps);
-      for (std::size_t i = 0; i < ranked.size() && chosen.size() < count; ++i) {
-        if (weights[i] > 0 && std::ranges::count(chosen, ranked[i]) == 0)
-          chosen.push_back(ranked[i]);
-      }
-    }
-    return chosen;
-  }
-
-  std::vector<Trial> trials;
 
  private:
-  [[nodiscard]] const Trial* find(const Candidate& candidate) const {
-    const auto found = places_.find(Json(candidate));
-    return found == places_.end() ? nullptr : &trials[found->second];
-  }
-
-  std::map<Json, std::size_t> places_;  ///< In `trials`, by candidate.
-  Validation track_;
-  const RaceOptions& options_;
+  const Dataset& data_;
+  std::size_t rows_;
+  double unit_ = 0;
 };
 
-std::vector<Candidate> stated_candidates(const Json& list, const Candidate& base) {
-  if (!list.is_array() || list.empty()) {
-    throw UsageError("candidates must be a list of one or more objects of settings.");
+template <class T>
+std::vector<T> picked(const std::vector<T>& all, const std::vector<int>& places) {
+  std::vector<T> some;
+  some.reserve(places.size());
+  for (const int i : places) some.push_back(all[i]);
+  return some;
+}
+
+std::vector<Trial> run_heat(const std::string& stage, const std::vector<Candidate>& candidates,
+                            const Validation& track, bool curves) {
+  std::vector<Trial> trials;
+  for (const Candidate& candidate : candidates) {
+    const bool stops = learner_of(candidate).passes_shorter_runs(candidate);
+    trials.push_back({candidate, track, "f_0", nullptr, !trials.empty(), curves, stops});
   }
+  train_trials(stage, each_of(trials));
+  return trials;
+}
+
+/// The places of the trials that ran: first those that do well together, then the others by error.
+/// The best network is among the first, since parts and borders are found with it.
+std::vector<int> ranking(const std::vector<Trial>& trials) {
+  std::vector<int> by_error = those_where(indices(std::ssize(trials)),
+                                          [&](int i) { return std::isfinite(trials[i].error()); });
+  if (by_error.empty()) return {};
+  std::ranges::stable_sort(by_error, {}, [&](int i) { return trials[i].error(); });
+  std::vector<Tensor> predictions;
+  predictions.reserve(by_error.size());
+  for (const int i : by_error) predictions.push_back(trials[i].outcomes[0].predictions);
+  const Validation& track = trials[0].validation;
+  std::vector<int> wanted = picked(by_error,
+                                   greedy_order(*track.objective, predictions, track.held(), 16)),
+                   order;
+  const auto network =
+      std::ranges::find_if(by_error, [&](int i) { return is_tunable(trials[i].candidate); });
+  if (network != by_error.end()) wanted.insert(wanted.begin() + 1, *network);
+  wanted.insert(wanted.end(), by_error.begin(), by_error.end());
+  for (const int i : wanted) {
+    if (std::ranges::count(order, i) == 0) order.push_back(i);
+  }
+  return order;
+}
+
+/// A network, unlike a tree, is slow to ignore the columns of a wide table that say nothing. Empty
+/// unless reading only the influential ones gains.
+std::vector<std::string> sifted_columns(const Validation& track, const RaceOptions& options) {
+  const Dataset& data = track.data();
+  if (data.inputs.size() < kFewestColumnsToSift) return {};
+  const Json plain = {{{"bins", 0}, {"weight-decay", 0.2}, {"power", 0.5}}};
+  Candidate all = suited_candidates(plain, data, track.folds[0]->train, track.objective->task(),
+                                    options.forward)[0];
+  all = learner_of(all).shortened(all, 1 / std::min(options.effort.length, 0.5));
+  const Trial before = run_heat("Sifting the columns", {all}, track, false)[0];
+  if (!before.validated()) return {};
+  const auto ranked = influences(*before.outcomes[0].model, data, track.held());
   std::vector<Candidate> candidates;
-  for (const Json& settings : list) {
-    const std::string path = fmt::format("candidates[{}]", candidates.size());
-    candidates.push_back(sample_candidates(settings, path, base, 1, 0).at(0));
+  for (const double times : {2.0, 1.0}) {
+    Candidate& fewer = candidates.emplace_back(all);
+    for (const auto& [column, size] : ranked) {
+      if (size > times * ranked[ranked.size() / 2].size)
+        fewer.columns.push_back(data.inputs[column].name);
+    }
+    if (!options.effort.explores) break;
   }
-  return candidates;
+  const Trial after = std::ranges::min(run_heat("Sifting the columns", candidates, track, false),
+                                       {}, &Trial::error);
+  const std::vector<std::string>& columns = after.candidate.columns;
+  const bool gains =
+      after.validated() && !columns.empty() &&
+      track.referee->prefers(
+          kFewerColumns, fmt::format("{} of {}", columns.size(), data.inputs.size()),
+          held_losses(*before.validated(), track), held_losses(*after.validated(), track));
+  return gains ? columns : std::vector<std::string>();
+}
+
+/// The portfolio's candidates that are worth a run of their full length.
+std::vector<Candidate> first_round(const Validation& track, const RaceOptions& options) {
+  const EffortPlan& effort = options.effort;
+  const Rows& rows = track.folds[0]->train;
+  const Budget budget(track, rows.size(), effort.least_seconds);
+  std::vector<Candidate> full, brief;
+  std::vector<Json> seen;
+  for (Candidate& own : suited_candidates(stored_portfolio(), track.data(), rows,
+                                          track.objective->task(), options.forward)) {
+    if (full.size() ==
+        (options.trials > 0 ? std::min(options.trials, effort.candidates) : effort.candidates))
+      break;
+    const Learner& learner = learner_of(own);
+    own.columns = track.columns;
+    own = learner.shortened(own, 1 / effort.length);
+    if (std::ranges::count(seen, Json(own)) > 0 ||
+        (!full.empty() && budget.cost(own) > effort.folds_runs))
+      continue;
+    seen.emplace_back(own);
+    full.push_back(own);
+    brief.push_back(learner.shortened(own, kHeatFactor));
+  }
+  const std::vector<int> at_once = budget.affordable(full, effort.brief_runs + effort.full_runs);
+  if (at_once.size() == full.size() || effort.brief_runs == 0) return picked(full, at_once);
+  const std::vector<int> entered = budget.affordable(brief, effort.brief_runs);
+  const std::vector<int> order =
+      ranking(run_heat("Racing, short runs", picked(brief, entered), track, false));
+  if (order.empty()) return picked(full, at_once);
+  full = picked(full, picked(entered, order));
+  return picked(full, budget.affordable(full, effort.full_runs));
+}
+
+/// The best of the `raced` trials, to go on to all folds. The winner is first.
+std::vector<Trial> finalists_of(const std::vector<Trial>& raced, const Validation& validation,
+                                const RaceOptions& options) {
+  const Fold &sample = *raced[0].validation.folds[0], &fold = *validation.folds[0];
+  const bool sampled = sample.train != fold.train || sample.held != fold.held;
+  std::vector<Trial> trials = picked(raced, ranking(raced));
+  if (trials.empty()) throw DataError("Every candidate diverged. Lower the rates.");
+  std::vector<Candidate> candidates;
+  for (Trial& trial : trials) {
+    trial.validation = validation;
+    trial.optional = true;
+    trial.curve = false;
+    if (sampled) {
+      // More rows bear a longer run, and the first fold will say how long.
+      if (trial.stops_early) trial.candidate.epochs *= 3;
+      trial.candidate = resized(trial.candidate, sample.train.size(), fold.train.size());
+      trial.outcomes.clear();
+    }
+    candidates.push_back(trial.candidate);
+  }
+  const Budget budget(validation, fold.train.size(), options.effort.least_seconds);
+  trials = picked(trials, budget.affordable(candidates, options.effort.folds_runs));
+  trials.resize(std::min<std::size_t>(trials.size(), options.effort.finalists));
+  return trials;
+}
+
+std::vector<Validated> validated_members(const std::vector<Trial>& members) {
+  std::vector<Validated> validated;
+  validated.reserve(members.size());
+  for (const Trial& member : members) validated.push_back(*member.validated());
+  return validated;
+}
+
+/// The straight model serves alone unless the blend is better beyond noise: it is exact on a
+/// straight law, and goes on past the data, where a little weight on trees would bend it.
+void prefer_straight(Mixture& mixture, const std::vector<Trial>& members, std::size_t straight) {
+  const Validation& validation = members[straight].validation;
+  const Validated plain = *members[straight].validated();
+  if (validation.referee->prefers(kBlend, members[0].role, held_losses(plain, validation),
+                                  held_losses(mixture, validation)))
+    return;
+  mixture = {plain, std::vector<double>(members.size())};
+  mixture.weights[straight] = 1;
 }
 
 }  // namespace
@@ -127,51 +204,74 @@ const Trial& Ensemble::leader() const {
   return members[std::ranges::max_element(mixture.weights) - mixture.weights.begin()];
 }
 
-Ensemble fit_ensemble(const Validation& validation, const RaceOptions& options) {
-  const Fold& whole = *validation.folds[0];
-  const auto fold = std::make_shared<Fold>(Fold{sample_rows(whole.train, kMostRacedRows, 1),
-                                                sample_rows(whole.held, kMostRacedRows / 2, 2)});
-  const bool sampled = fold->train != whole.train || fold->held != whole.held;
-  const Portfolio portfolio(validation.data(), fold->train, validation.objective->task(),
-                            options.effort, options.forward);
-  const Validation track{validation.runner, validation.objective, {fold}, validation.seed, {},
-                         validation.referee};
-  Race race(track, options);
-  std::vector<Trial> finalists;
-  const Trial* winner = nullptr;
-  if (options.settled) {
-    for (const Candidate& candidate : stated_candidates(options.candidates, portfolio.first())) {
-      finalists.push_back({candidate, validation, "f_0", {}, !finalists.empty()});
-    }
-  } else {
-    const bool stated = !options.candidates.is_null();
-    if (stated) race.run("Racing", stated_candidates(options.candidates, portfolio.first()));
-    if (!stated) race.climb(portfolio);
-    for (const Trial* trial : race.finalists(portfolio.finalists())) {
-      if (winner == nullptr) winner = trial;
-      Trial& entry = finalists.emplace_back(trial->candidate, validation, trial->role);
-      // A network from the race could stand in, but forward in time it lacks the latest rows.
-      entry.optional = !options.forward || trial != winner;
-      if (sampled)
-        entry.candidate = resized(entry.candidate, fold->train.size(), whole.train.size());
-      if (!stated) entry.candidate.epochs *= options.effort.stretch;
-      if (!sampled && entry.candidate.epochs == trial->candidate.epochs) {
-        entry.outcomes = trial->outcomes;
-      }
-    }
+const Trial* Ensemble::tunable() const {
+  const Trial* best = nullptr;
+  for (const Trial& member : members) {
+    if (is_tunable(member.candidate) && (best == nullptr || member.error() < best->error()))
+      best = &member;
   }
-  train_trials("Training the best", finalists);
-  std::erase_if(finalists, [](const Trial& entry) { return !entry.validated(); });
-  if (finalists.empty() && winner == nullptr)
-    throw DataError(message("The stored settings diverged on these rows. Fit without --like."));
-  if (finalists.empty()) finalists.push_back(*winner);
+  return best;
+}
 
-  std::vector<Validated> members;
-  members.reserve(finalists.size());
-  for (const Trial& entry : finalists) members.push_back(*entry.validated());
-  const Validation& used = finalists[0].validation;
-  Ensemble ensemble{used, std::move(race.trials), finalists, mix(members, used)};
-  ensemble.validation.columns = ensemble.leader().candidate.columns;
+Mixture finished_mixture(std::vector<Trial>& members, int models) {
+  Mixture mixture = mix(validated_members(members), members[0].validation);
+  const auto straight = std::ranges::find(members, "straight", &Trial::role);
+  if (straight != members.end() && members.size() > 1)
+    prefer_straight(mixture, members, straight - members.begin());
+  for (std::size_t i = 0; i < members.size(); ++i)
+    allot_copies(members[i], mixture.weights[i], models);
+  finish_trials("Training on all rows", each_of(members));
+  mixture.model = blend_of(validated_members(members), mixture.weights);
+  return mixture;
+}
+
+Ensemble fit_ensemble(const Validation& given, const RaceOptions& options) {
+  Ensemble ensemble{given};
+  Validation& validation = ensemble.validation;
+  std::vector<Trial>& members = ensemble.members;
+  const Fold& fold = *validation.folds[0];
+  const TaskPtr& task = validation.objective->task();
+  Validation track = validation.on({std::make_shared<Fold>(Fold{
+      sample_rows(fold.train, kMostRacedRows, 1), sample_rows(fold.held, kMostRacedRows / 2, 2)})});
+  std::vector<Candidate> candidates;
+  if (options.candidates.is_null()) {
+    validation.columns = track.columns = sifted_columns(track, options);
+    candidates = first_round(track, options);
+  } else {
+    candidates =
+        stated_candidates(options.candidates, task, track.folds[0]->train.size(), options.forward);
+    if (options.trials > 0 && !options.settled)
+      candidates.resize(std::min<std::size_t>(candidates.size(), options.trials));
+  }
+  if (options.settled) {
+    for (const Candidate& candidate : candidates)
+      members.push_back({candidate, validation, "f_0", nullptr, !members.empty()});
+  } else {
+    ensemble.raced = run_heat("Racing", candidates, track, options.curves);
+    members = finalists_of(ensemble.raced, validation, options);
+  }
+  Candidate straight = straight_candidate(task);
+  straight.columns = validation.columns;
+  const Budget budget(validation, fold.train.size(), options.effort.least_seconds);
+  if (options.candidates.is_null() && budget.cost(straight) <= options.effort.folds_runs) {
+    members.push_back({straight, validation, "straight"});
+  }
+  if (std::ranges::any_of(
+          members, [](const Trial& own) { return own.stops_early && own.outcomes.empty(); })) {
+    train_trials("Training the best", each_of(members), 1);
+  }
+  train_trials("Training the best", each_of(members));
+  std::erase_if(members, [](const Trial& trial) { return !trial.validated(); });
+  if (members.empty() && options.settled)
+    throw DataError(message("The stored settings diverged on these rows. Fit without --like."));
+  if (members.empty()) {
+    members = {ensemble.raced[ranking(ensemble.raced)[0]]};
+    validation = track;
+  }
+  // Past the time limit a fold's model can stand in, but forward in time it lacks the latest rows.
+  for (Trial& member : members) member.optional = !options.forward;
+  ensemble.mixture = finished_mixture(members, options.effort.models);
+  if (!options.candidates.is_null()) validation.columns = ensemble.leader().candidate.columns;
   return ensemble;
 }
 

@@ -23,9 +23,13 @@ Spread fit_spread(const Tensor& misses, const Validation& validation,
   for (const int row : held) own_keys.push_back(keys[row]);
   const Rows rows = all_rows(sizes.rows());
   const Objective objective(make_task("mae"), sizes, rows);
-  const Validation halves{validation.runner, &objective,
-                          grouped_folds(rows, own_keys, 2, validation.seed), validation.seed,
-                          validation.columns};
+  const Validation halves{validation.runner,
+                          &objective,
+                          grouped_folds(rows, own_keys, 2, validation.seed),
+                          validation.seed,
+                          validation.columns,
+                          nullptr,
+                          std::make_shared<Fold>(Fold{rows})};
   if (halves.folds.size() < 2) return flat;
   Candidate candidate = smooth_candidate(make_task("mse"), held.size() / 2);
   candidate = read_candidate({{"activation", "relu"},
@@ -36,6 +40,8 @@ Spread fit_spread(const Tensor& misses, const Validation& validation,
                              "", candidate);
   Trial trial{candidate, halves, "spread"};
   train_trials("Calibrating intervals", {&trial});
+  trial.copies = 1;
+  finish_trials("Calibrating intervals", {&trial});
   const auto validated = trial.validated();
   if (!validated) return flat;
 

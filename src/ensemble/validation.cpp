@@ -1,8 +1,35 @@
 #include "ensemble/validation.h"
 
 #include <set>
+#include "nn/blend.h"
 
 namespace architope {
+namespace {
+
+/// The jobs of one round, each with the trial that it belongs to.
+struct Batch {
+  Job& add(Trial& trial, const FoldPtr& fold, const std::string& place) {
+    const Validation& validation = trial.validation;
+    owners.push_back(&trial);
+    Job& job =
+        jobs.emplace_back(trial.candidate, fold,
+                          job_seed(validation.seed, trial.candidate, trial.role + " " + place));
+    if (job.candidate.columns.empty()) job.candidate.columns = validation.columns;
+    job.optional = trial.optional;
+    return job;
+  }
+
+  [[nodiscard]] std::vector<Outcome> run(const std::string& stage) const {
+    if (jobs.empty()) return {};
+    const Validation& shared = owners[0]->validation;
+    return shared.runner->run(stage, *shared.objective, jobs);
+  }
+
+  std::vector<Job> jobs;
+  std::vector<Trial*> owners;
+};
+
+}  // namespace
 
 Rows Validation::held(std::size_t first) const {
   Rows rows;
@@ -20,19 +47,29 @@ std::size_t Validation::fewest_rows() const {
   return fewest;
 }
 
+Validation Validation::on(Folds others) const {
+  Validation copy = *this;
+  copy.folds = std::move(others);
+  return copy;
+}
+
 std::vector<Validation> Validation::by_part(const std::vector<int>& route, int parts) const {
-  std::vector<Validation> divided(parts, {runner, objective, {}, seed, columns, referee});
-  for (const FoldPtr& fold : folds) {
+  const auto divide = [&](const Fold& fold) {
     std::vector<Fold> own(parts);
     for (const auto side : {&Fold::train, &Fold::held}) {
-      for (const int row : (*fold).*side) {
+      for (const int row : fold.*side) {
         if (route[row] >= 0) (own[route[row]].*side).push_back(row);
       }
     }
-    for (int i = 0; i < parts; ++i) {
-      divided[i].folds.push_back(std::make_shared<Fold>(std::move(own[i])));
-    }
+    return own;
+  };
+  std::vector<Validation> divided(parts, on({}));
+  for (const FoldPtr& fold : folds) {
+    for (int i = 0; Fold& own : divide(*fold))
+      divided[i++].folds.push_back(std::make_shared<Fold>(std::move(own)));
   }
+  for (int i = 0; Fold& own : divide(*whole))
+    divided[i++].whole = std::make_shared<Fold>(std::move(own));
   return divided;
 }
 
@@ -67,43 +104,54 @@ std::optional<Validated> Trial::validated() const {
     result.by_fold.push_back(outcome.model);
     result.held.push_back(outcome.predictions);
   }
-  const std::vector<double> equal(outcomes.size(), 1.0 / static_cast<double>(outcomes.size()));
-  const bool last_is_whole = validation.folds.back()->held.empty();
-  result.model = last_is_whole ? result.by_fold.back() : blend(result.by_fold, equal);
+  result.model = finals.empty() ? result.by_fold[0] : mean_of(finals);
   return result;
 }
 
 void train_trials(const std::string& stage, const std::vector<Trial*>& trials, std::size_t folds) {
-  std::vector<Job> jobs;
-  std::vector<Trial*> owners;
+  Batch batch;
   for (Trial* trial : trials) {
     const Validation& validation = trial->validation;
     for (auto k = trial->outcomes.size(); k < std::min(folds, validation.folds.size()); ++k) {
-      const std::string role = fmt::format("{} {}", trial->role, k);
-      Job& job = jobs.emplace_back(trial->candidate, validation.folds[k],
-                                   job_seed(validation.seed, trial->candidate, role));
-      if (job.candidate.columns.empty()) job.candidate.columns = validation.columns;
-      job.optional = trial->optional;
-      if (!trial->start.empty()) job.start.model = trial->start[k];
+      Job& job = batch.add(*trial, validation.folds[k], std::to_string(k));
+      if (trial->tunes != nullptr) job.start.model = trial->tunes->outcomes[k].model;
+      if (k > 0) continue;
       std::set<int> eighths;
       for (int i = 1; i <= 8; ++i) eighths.insert((job.last_epoch() * i + 7) / 8);
-      if (trial->curve && k == 0) job.checkpoints.assign(eighths.begin(), eighths.end());
-      owners.push_back(trial);
+      if (trial->curve) job.checkpoints.assign(eighths.begin(), eighths.end());
+      if (trial->stops_early) job.stop_early();
     }
   }
-  if (jobs.empty()) return;
-  const Validation& shared = owners[0]->validation;
-  auto outcomes = shared.runner->run(stage, *shared.objective, jobs);
-  for (std::size_t i = 0; i < jobs.size(); ++i) {
-    owners[i]->outcomes.push_back(std::move(outcomes[i]));
+  for (std::size_t i = 0; Outcome& outcome : batch.run(stage)) {
+    Trial& trial = *batch.owners[i++];
+    if (trial.stops_early && trial.outcomes.empty() && outcome.usable())
+      trial.candidate.epochs = outcome.epoch;
+    trial.outcomes.push_back(std::move(outcome));
   }
 }
 
-void train_trials(const std::string& stage, std::vector<Trial>& trials, std::size_t folds) {
+void finish_trials(const std::string& stage, const std::vector<Trial*>& trials) {
+  Batch batch;
+  for (Trial* trial : trials) {
+    for (int copy = 0; copy < trial->copies; ++copy) {
+      Job& job = batch.add(*trial, trial->validation.whole, fmt::format("copy {}", copy));
+      const Trial* source = trial->tunes;
+      if (source == nullptr) continue;
+      job.start.model = source->finals.empty() ? source->outcomes[0].model
+                                               : source->finals[copy % source->finals.size()];
+    }
+  }
+  for (std::size_t i = 0; const Outcome& outcome : batch.run(stage)) {
+    Trial& trial = *batch.owners[i++];
+    if (outcome.usable()) trial.finals.push_back(outcome.model);
+  }
+}
+
+std::vector<Trial*> each_of(std::vector<Trial>& trials) {
   std::vector<Trial*> pointers;
   pointers.reserve(trials.size());
   for (Trial& trial : trials) pointers.push_back(&trial);
-  train_trials(stage, pointers, folds);
+  return pointers;
 }
 
 }  // namespace architope

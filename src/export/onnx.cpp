@@ -4,6 +4,7 @@
 #include "export/onnx_graph.h"
 #include "export/trace.h"
 #include "model/predictor.h"
+#include "nn/forest.h"
 #include "nn/tensors.h"
 
 namespace architope {
@@ -16,14 +17,6 @@ void declare(onnx::ValueInfoProto& info, const std::string& name, int type,
   tensor.set_elem_type(type);
   tensor.mutable_shape()->add_dim()->set_dim_param("rows");
   if (columns > 0) tensor.mutable_shape()->add_dim()->set_dim_value(columns);
-}
-
-onnx::AttributeProto& add_attribute(onnx::NodeProto& node, const char* name,
-                                    onnx::AttributeProto::AttributeType type) {
-  auto& attribute = *node.add_attribute();
-  attribute.set_name(name);
-  attribute.set_type(type);
-  return attribute;
 }
 
 std::string encode_labels(const Input& input, OnnxGraph& graph) {
@@ -54,6 +47,14 @@ void name_parts(const Model& model, const std::string& part, OnnxGraph& graph) {
 }
 
 }  // namespace
+
+onnx::AttributeProto& add_attribute(onnx::NodeProto& node, const char* name,
+                                    onnx::AttributeProto::AttributeType type) {
+  auto& attribute = *node.add_attribute();
+  attribute.set_name(name);
+  attribute.set_type(type);
+  return attribute;
+}
 
 int onnx_type(at::ScalarType type) {
   static const std::map<at::ScalarType, int> types = {{at::kFloat, onnx::TensorProto::FLOAT},
@@ -131,6 +132,7 @@ std::string onnx_bytes(const Model& model, double interval) {
     columns.push_back(
         graph.op("Unsqueeze", {text ? encode_labels(input, graph) : input.name, graph.ints({1})}));
   }
+  const ForestsAsOperations whole_forests;
   const std::string out =
       translate(*trace_model(model, interval), graph.op("Concat", columns, {{"axis", 1}}), graph);
 

@@ -3,7 +3,7 @@
 #include <onnx/onnx_pb.h>
 #include <torch/csrc/jit/ir/ir.h>
 
-#include "architope/module.h"
+#include "nn/forest.h"
 
 namespace architope {
 
@@ -31,6 +31,12 @@ class OnnxGraph {
   std::size_t count_ = 0;
   std::map<std::string, std::string> constants_;  ///< By a hash of their type, shape and bytes.
 };
+
+onnx::AttributeProto& add_attribute(onnx::NodeProto& node, const char* name,
+                                    onnx::AttributeProto::AttributeType type);
+
+/// The sum of `trees` at `features`, as ONNX's own operator, which is far quicker than a descent.
+std::string tree_ensemble(const Trees& trees, const std::string& features, OnnxGraph& graph);
 
 int onnx_type(at::ScalarType type);
 

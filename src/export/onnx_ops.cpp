@@ -101,6 +101,12 @@ std::string linear(const Operation& c) {
   return c.g.op("Gemm", inputs, {{"transB", 1}});
 }
 
+std::string whole_forest(const Operation& c) {
+  std::vector<Tensor> arrays;
+  for (int i = 1; i <= 5; ++i) arrays.push_back(c.fixed(i).toTensor());
+  return tree_ensemble(trees_from(arrays, c.integer(6)), c.own(0), c.g);
+}
+
 [[noreturn]] void refuse_operation(const std::string& name) {
   throw DataError(
       fmt::format("The model uses {}, which has no translation to ONNX. Export it as "
@@ -141,6 +147,7 @@ const std::map<std::string, Translation> kTranslations = {
     {"atan2", arc_tangent},
     {"cat", concatenation},
     {"slice", slice},
+    {"forest", whole_forest},
     {"linear", linear},
     {"t", unary("Transpose")},
     {"cos",

@@ -12,6 +12,12 @@ Tensor tamed(const Tensor& y) {
   return y.clamp(low - reach, high + reach);
 }
 
+std::pair<double, double> coarsened(double mean, double deviation) {
+  if (!(deviation > 1e-300 && std::isfinite(deviation))) return {mean, deviation};
+  const double unit = std::ldexp(1.0, std::ilogb(deviation) - 4);
+  return {std::round(mean / unit) * unit, std::round(deviation / unit) * unit};
+}
+
 Distribution::Distribution(std::vector<double> values)
     : sorted_(std::move(values)),
       has_missing_(std::erase_if(sorted_, [](double value) { return std::isnan(value); }) > 0) {
@@ -21,6 +27,18 @@ Distribution::Distribution(std::vector<double> values)
 double Distribution::quantile(double level) const {
   if (sorted_.empty()) return 0;
   return sorted_[std::lround(level * static_cast<double>(sorted_.size() - 1))];
+}
+
+double Distribution::pooled(double level) const {
+  const auto size = std::ssize(sorted_), count = std::min<std::int64_t>(kPooledRows, size);
+  if (size == 0) return 0;
+  const auto first =
+      std::clamp<std::int64_t>(std::lround(level * (size - 1)) - count / 2, 0, size - count);
+  const double middle = sorted_[first + count / 2];
+  double shift = 0;  // From the middle, so that equal values give just that value.
+  for (const double value : std::span(sorted_).subspan(first, count))
+    shift += (value - middle) / count;
+  return middle + shift;
 }
 
 double Distribution::mean() const {

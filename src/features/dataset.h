@@ -5,6 +5,9 @@
 
 namespace architope {
 
+/// What a model stores of the data is pooled over at least this many rows.
+inline constexpr int kPooledRows = 3;
+
 /// One column of a contiguous float64 matrix, at `rows`.
 inline std::vector<double> column_at(const Tensor& matrix, int column, const Rows& rows) {
   const double* data = matrix.data_ptr<double>() + column;
@@ -18,6 +21,10 @@ inline std::vector<double> column_at(const Tensor& matrix, int column, const Row
 /// wild values cannot set their scale.
 Tensor tamed(const Tensor& y);
 
+/// A mean and a standard deviation, rounded to about a sixteenth of the latter. The exact means of
+/// a table and of its parts would give away a row that is in none of the parts.
+std::pair<double, double> coarsened(double mean, double deviation);
+
 /// The values that are present, in order.
 class Distribution {
  public:
@@ -27,6 +34,8 @@ class Distribution {
   [[nodiscard]] bool has_missing() const { return has_missing_; }
   /// A value of the sample; 0 if it is empty.
   [[nodiscard]] double quantile(double level) const;
+  /// The mean of `kPooledRows` values around that: a quantile that a model may store.
+  [[nodiscard]] double pooled(double level) const;
   [[nodiscard]] double mean() const;
   [[nodiscard]] double deviation() const;
   [[nodiscard]] double skewness() const;

@@ -1,5 +1,6 @@
 #include <fmt/ranges.h>
 
+#include "features/dataset.h"
 #include "features/labels.h"
 #include "features/schema.h"
 
@@ -17,7 +18,7 @@ void count_novelties(const Input& input, std::span<const double> values, Novelti
     outside += static_cast<int>(value < input.low - slack || value > input.high + slack);
   }
   if (missing > 0) novelties.counts[fmt::format(R"(missing in "{}")", input.name)] += missing;
-  const char* cause = text ? "with an unseen label in" : "beyond the training range of";
+  const char* cause = text ? "with a rare or unseen label in" : "beyond the training range of";
   if (outside > 0) novelties.counts[fmt::format(R"({} "{}")", cause, input.name)] += outside;
 }
 
@@ -77,7 +78,8 @@ Schema widened(Schema schema, const Table& table, const Rows& rows) {
       if (code != kUnseen) uses[i] = 0;
       ++i;
     }
-    std::ranges::move(levels_of(column.labels, uses), std::back_inserter(input.levels));
+    std::ranges::move(levels_of(column.labels, uses, kPooledRows),
+                      std::back_inserter(input.levels));
     input.high = static_cast<double>(input.levels.size()) - 1;
   }
   return schema;

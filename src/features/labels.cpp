@@ -54,22 +54,26 @@ std::string label_key(const std::string& label) {
 }
 
 std::vector<std::string> levels_of(const std::vector<std::string>& labels,
-                                   std::span<const std::int64_t> uses) {
+                                   std::span<const std::int64_t> uses, std::int64_t fewest) {
   std::unordered_set<std::string> cased;
   for (std::size_t i = 0; i < labels.size(); ++i) {
     if (uses[i] > 0 && !is_wording(labels[i])) cased.insert(label_key(labels[i]));
   }
   std::unordered_map<std::string, std::size_t> spellings;
+  std::unordered_map<std::string, std::int64_t> totals;
   for (std::size_t i = 0; i < labels.size(); ++i) {
     if (uses[i] == 0) continue;
     std::string key = label_key(labels[i]);
     if (cased.contains(key)) key = name_key(labels[i], true);
+    totals[key] += uses[i];
     std::size_t& commonest = spellings.emplace(key, i).first->second;
     if (uses[i] > uses[commonest]) commonest = i;
   }
   std::vector<std::string> levels;
   levels.reserve(spellings.size());
-  for (const auto& [key, i] : spellings) levels.push_back(labels[i]);
+  for (const auto& [key, i] : spellings) {
+    if (totals[key] >= fewest) levels.push_back(labels[i]);
+  }
   std::ranges::sort(levels);
   return levels;
 }

@@ -11,9 +11,10 @@ inline constexpr double kUnseen = -1;
 /// respell such codes.
 std::string label_key(const std::string& label);
 
-/// The sorted levels of the `labels` that have `uses`, each in its commonest spelling.
+/// The sorted levels of the `labels` that have `fewest` `uses` or more, each in its commonest
+/// spelling.
 std::vector<std::string> levels_of(const std::vector<std::string>& labels,
-                                   std::span<const std::int64_t> uses);
+                                   std::span<const std::int64_t> uses, std::int64_t fewest);
 
 /// The level of each of the column's labels: the same text or else the only one of the same key.
 std::vector<double> level_codes(const Input& input, const Column& column);

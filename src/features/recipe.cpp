@@ -21,16 +21,25 @@ std::vector<FeatureBlock> read_feature_blocks(Fields& parent, const std::string&
   return blocks;
 }
 
-void read_recipe(Fields& fields, Recipe& recipe) {
-  if (!fields["features"].is_null()) recipe.stated = read_feature_blocks(fields, "features");
-  fields.read("target-unit", recipe.target_unit, 0);
+void read_power(Fields& fields, Recipe& recipe) {
   fields.read("power", recipe.power);
   if (recipe.power != 0 && recipe.power != 0.5 && recipe.power != 1) {
     fields.refuse("power", "0, 0.5 or 1");
   }
+}
+
+void read_recipe(Fields& fields, Recipe& recipe) {
+  if (!fields["features"].is_null()) recipe.stated = read_feature_blocks(fields, "features");
+  fields.read("target-unit", recipe.target_unit, 0);
+  read_power(fields, recipe);
   fields.read("bins", recipe.bins, 0, 1024);
   fields.read("one-hot", recipe.one_hot, 0, 4096);
   fields.read("codes", recipe.codes);
+  fields.read("embedding", recipe.embedding, 0, 256);
+  fields.read("grid", recipe.grid, 0, 1 << 16);
+  fields.read("date-grid", recipe.date_grid, 0, 1 << 16);
+  fields.read("grid-fade", recipe.grid_fade, 0, 2);
+  fields.read("label-gain", recipe.label_gain, 1e-3, 1e3);
   fields.read("means", recipe.means);
   fields.read("waves", recipe.waves, 0, 1024);
   fields.read("place-frequency", recipe.place_frequency, 0, 1e6);
@@ -38,6 +47,7 @@ void read_recipe(Fields& fields, Recipe& recipe) {
   fields.read("moment", recipe.moment);
   fields.read("trend", recipe.trend);
   fields.read("linear", recipe.linear);
+  fields.read("linear-path", recipe.path);
   fields.read("feature-height", recipe.height, 1e-3, 1e3);
 }
 
@@ -50,12 +60,18 @@ void to_json(Json& json, const Recipe& recipe) {
   }
   if (recipe.stated.empty() || recipe.power != 1) json["power"] = recipe.power;
   if (!recipe.stated.empty()) return;
+  if (recipe.path) json["linear-path"] = true;
   if (recipe.linear) json["linear"] = true;
   if (!recipe.moment.empty()) json["moment"] = recipe.moment;
   json.update({{"bins", recipe.bins},
                {"one-hot", recipe.one_hot},
                {"codes", recipe.codes},
+               {"embedding", recipe.embedding},
+               {"grid-fade", recipe.grid_fade},
+               {"label-gain", recipe.label_gain},
                {"means", recipe.means},
+               {"grid", recipe.grid},
+               {"date-grid", recipe.date_grid},
                {"waves", recipe.waves},
                {"place-frequency", recipe.place_frequency},
                {"time-frequency", recipe.time_frequency},
@@ -72,35 +88,41 @@ ModulePtr unit_unscaler(double unit, int width) {
 ModulePtr fit_target_unscaler(const Recipe& recipe, const Dataset& data, const Rows& rows,
                               bool robust) {
   if (recipe.target_unit > 0) return unit_unscaler(recipe.target_unit, data.y.size(1));
-  const Tensor zeros = at::zeros({data.y.size(1)}, at::kDouble);
-  TargetScaling scaling{.shift = zeros};
-  Tensor y = take_rows(data.y, rows);
-  const Tensor low = y.amin(0), high = y.amax(0), range = high - low;
-  // Wide enough for a trend to go on, and narrow enough that no input gives an absurd prediction.
-  scaling.low = low - range / 2;
-  scaling.high = high + range / 2;
-  const Rows sample = sample_rows(rows, 20'000, 0);
-  for (int k = 0; k < y.size(1); ++k) {
-    const auto counts = Distribution(column_at(data.y, k, sample)).counts();
+  const int targets = static_cast<int>(data.y.size(1));
+  const auto vector = [&] { return at::zeros({targets}, at::kDouble); };
+  TargetScaling scaling{recipe.power, vector(), vector(), vector(), vector(), vector()};
+  for (int k = 0; k < targets; ++k) {
+    std::vector<double> y = column_at(data.y, k, rows);
+    const Distribution values(y);
+    const double low = values.pooled(0), high = values.pooled(1);
+    const auto counts = values.counts();
     // An end at which rows pile up is a cap, which nothing passes. So is that of a short scale.
     const auto is_cap = [&](const auto& end) {
-      return end->second > std::max<std::size_t>(5, sample.size() / 100) &&
+      return end->second > std::max<std::size_t>(5, rows.size() / 100) &&
              (counts.size() <= 12 || end->second > 2 * end[1].second);
     };
-    if (is_cap(counts.begin())) scaling.low[k] = low[k];
-    if (is_cap(counts.rbegin())) scaling.high[k] = high[k];
+    // Wide enough for a trend to go on, and narrow enough that no input gives an absurd prediction.
+    const double slack = (recipe.linear || recipe.path ? kStraightReach : 0.5) * (high - low);
+    scaling.low[k] = is_cap(counts.begin()) ? low : low - slack;
+    scaling.high[k] = is_cap(counts.rbegin()) ? high : high + slack;
+    if (recipe.power != 1) {
+      const double lift =
+          recipe.power == 0 ? std::max((values.mean() - values.quantile(0)) / 10, 1e-300) : 0;
+      // Rounded up to a power of 2, since it follows from the least target.
+      const double needed = lift - values.quantile(0),
+                   shift = needed > 0 ? std::exp2(std::ceil(std::log2(needed))) : 0;
+      scaling.shift[k] = shift;
+      for (double& value : y)
+        value = recipe.power == 0 ? std::log(std::max(value + shift, 1e-300))
+                                  : std::sqrt(value + shift);
+    }
+    Tensor own = to_tensor(y).unsqueeze(1);
+    if (robust) own = tamed(own);
+    const auto [centre, scale] =
+        coarsened(own.mean().item<double>(), own.std(false).item<double>());
+    scaling.centre[k] = centre;
+    scaling.scale[k] = counts.size() > 1 ? std::max(scale, 1e-300) : 1.0;
   }
-  scaling.power = recipe.power;
-  if (recipe.power != 1) {
-    const Tensor lift = recipe.power == 0 ? ((y - low).mean(0) / 10).clamp_min(1e-300) : zeros;
-    scaling.shift = (lift - low).clamp_min(0);
-    y = recipe.power == 0 ? (y + scaling.shift).clamp_min(1e-300).log()
-                          : (y + scaling.shift).sqrt();
-  }
-  if (robust) y = tamed(y);
-  scaling.centre = y.mean(0);
-  const Tensor deviation = (y - scaling.centre).square().mean(0).sqrt();
-  scaling.scale = at::where(range > 0, deviation, 1.0).clamp_min(1e-300);
   return target_unscaler(scaling);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/fields.h"
 #include "features/dataset.h"
+#include "kernels/embedding.h"
 
 namespace architope {
 
@@ -12,6 +13,9 @@ struct FeatureBlock {
   bool degrees_as_radians = false;
 };
 
+/// How many ranges past the training data a straight line goes on.
+inline constexpr double kStraightReach = 1.5;
+
 /// How columns become a network's inputs, and targets its outputs.
 struct Recipe {
   std::vector<FeatureBlock> stated;  ///< If there are any, they are all the features.
@@ -21,27 +25,30 @@ struct Recipe {
   double power = 1;                  ///< Of the target: 1, 0.5, or 0 for its logarithm.
   int bins = 0;                      ///< Quantile bins of each number's piecewise-linear encoding.
   int one_hot = 32;                  ///< The most labels of a column that get an indicator each.
-  bool codes = false;  ///< Whether numbers with few distinct values get indicators too.
-  bool means =
-      false;      ///< Whether every column of labels gets its mean target; long ones always do.
-  int waves = 0;  ///< Random sinusoids of a place, and of a date.
+  bool codes = false;           ///< Whether numbers with few distinct values get indicators too.
+  int embedding = 8;            ///< The size of a learned vector.
+  bool means = false;           ///< Whether all categories get such vectors; long ones always do.
+  int grid = 0, date_grid = 0;  ///< The most cells of a number's, or a date's, finest grid of them.
+  double grid_fade = 0.25;      ///< A grid counts as its cells to the power of minus this.
+  double label_gain = 1;        ///< How much the vectors of labels count.
+  int waves = 0;                ///< Random sinusoids of a place, and of a date.
   double place_frequency = 100;  ///< The highest, in radians a standard deviation.
   double time_frequency = 0;
-  std::string moment;   ///< The date that has the waves; by default the first.
+  std::string moment;   ///< If stated, the only date that has waves.
   bool trend = true;    ///< Whether a date counts as a number, beside its weekday and season.
   bool linear = false;  ///< Whether numbers keep their proportions: no logarithm, no soft clip.
-  double height = 1;    ///< Of ramps and waves, against scaled numbers.
+  bool path = false;    ///< Whether a linear model goes first, and a network learns what it leaves.
+  double height = 1;    ///< Of ramps, waves and grids, against scaled numbers.
 };
 
 std::vector<FeatureBlock> read_feature_blocks(Fields& parent, const std::string& key);
+void read_power(Fields& fields, Recipe& recipe);
 void read_recipe(Fields& fields, Recipe& recipe);
 void to_json(Json& json, const Recipe& recipe);
 
 struct Features {
   ModulePtr module;
-  /// Replaces the last features on the rows that were fitted, in their order: a mean target that
-  /// holds the row's own would teach the network to trust it too far. May be undefined.
-  Tensor cross_fitted;
+  kernels::Embedding embedding;  ///< For its last columns.
 };
 
 /// Multiplies `width` outputs by `unit`, and does no more.
@@ -51,7 +58,13 @@ ModulePtr unit_unscaler(double unit, int width);
 ModulePtr fit_target_unscaler(const Recipe& recipe, const Dataset& data, const Rows& rows,
                               bool robust = false);
 Features fit_features(const Recipe& recipe, const Dataset& data, const Rows& rows,
-                      const Module& unscaler, std::uint64_t seed);
+                      std::uint64_t seed);
+
+/// The indices of the recipe's columns, rising.
+std::vector<int> columns_to_read(const Recipe& recipe, const Dataset& data);
+
+/// Whether a column's size may be a feature. If not, only its place in a period may.
+bool counts_as_number(const Recipe& recipe, const Dataset& data, int column, const Rows& rows);
 
 /// Pairs of a latitude and a longitude, in the order of the columns.
 std::vector<std::array<int, 2>> places_of(const std::vector<Input>& inputs);

@@ -39,30 +39,36 @@ Scaling standard_scaling(int column, const Distribution& values) {
   return {column, values.mean(), inverse_or_zero(values.deviation()), values.quantile(0.5)};
 }
 
+Scaling coarse_scaling(int column, const Distribution& values) {
+  const auto [mean, deviation] = coarsened(values.mean(), values.deviation());
+  return {column, mean, inverse_or_zero(deviation), values.pooled(0.5)};
+}
+
 Scaling linear_scaling(int column, const Distribution& values) {
-  Scaling scaling = standard_scaling(column, values);
-  const double slack = (values.quantile(1) - values.quantile(0)) / 2;
-  scaling.low = values.quantile(0) - slack;
-  scaling.high = values.quantile(1) + slack;
+  Scaling scaling = coarse_scaling(column, values);
+  const double slack = kStraightReach * (values.pooled(1) - values.pooled(0));
+  scaling.low = values.pooled(0) - slack;
+  scaling.high = values.pooled(1) + slack;
   return scaling;
 }
 
 Scaling robust_scaling(int column, const Input& input, const Distribution& values) {
-  const double low = values.quantile(0), high = values.quantile(1);
+  const double low = values.pooled(0), high = values.pooled(1);
   const bool bounded = input.kind == ColumnKind::date || input.role != Input::Role::plain;
   const double slack = bounded ? 0 : (high - low) / 2;
-  Scaling scaling{column, 0, 1, values.quantile(0.5), low - slack, high + slack};
-  if (!bounded && input.period == 0 && low >= 0 && values.skewness() > 1 &&
+  Scaling scaling{column, 0, 1, values.pooled(0.5), low - slack, high + slack};
+  if (!bounded && input.period == 0 && values.quantile(0) >= 0 && values.skewness() > 1 &&
       values.counts().size() > 10) {
     // The shift keeps zeros, and stray values near zero, close to the smallest ordinary ones.
     const auto positive = std::ranges::upper_bound(values.sorted(), 0.0);
-    const double small = positive[(values.sorted().end() - positive) / 20];
+    const double zeros = 1.0 * (positive - values.sorted().begin()) / values.sorted().size();
+    const double small = values.pooled(zeros + (1 - zeros) / 20);
     scaling.log = true;
     scaling.shift = low < small / 4 ? small : 0;
     scaling.low = low / 2;
   }
   const auto at = [&](double level) {
-    return scaling.log ? std::log(values.quantile(level) + scaling.shift) : values.quantile(level);
+    return scaling.log ? std::log(values.pooled(level) + scaling.shift) : values.pooled(level);
   };
   // The quartiles of a column that is nearly constant say nothing of its other values. Its
   // outermost ones may be wild, though, and must not squeeze all the rest into a point.

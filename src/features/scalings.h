@@ -7,7 +7,9 @@ namespace architope {
 
 Scaling minmax_scaling(int column, const Distribution& values);
 Scaling standard_scaling(int column, const Distribution& values);
-/// Standard, and held within half its range past either end.
+/// Standard, from `coarsened` figures.
+Scaling coarse_scaling(int column, const Distribution& values);
+/// The same, held within `kStraightReach` ranges past either end.
 Scaling linear_scaling(int column, const Distribution& values);
 
 /// By median and quartiles, after a logarithm if the column is positive and skewed. Values far

@@ -7,6 +7,7 @@
 
 #include "base/message.h"
 #include "base/names.h"
+#include "features/dataset.h"
 #include "features/labels.h"
 #include "table/dates.h"
 
@@ -29,6 +30,7 @@ constexpr const char* kMeasures =
 
 struct Survey {
   Input input;
+  std::vector<std::string> labels;  ///< With the rare ones, which the input leaves out.
   std::int64_t present = 0;
   bool whole = true, rising = true;
 };
@@ -52,7 +54,8 @@ Survey survey(const Column& column, const Rows& rows) {
     seen.whole &= value == std::floor(value);
     if (column.kind == ColumnKind::category) ++uses[static_cast<std::size_t>(value)];
   }
-  input.levels = levels_of(column.labels, uses);
+  seen.labels = levels_of(column.labels, uses, 1);
+  input.levels = levels_of(column.labels, uses, kPooledRows);
   if (column.kind == ColumnKind::category) {
     input.low = 0;
     input.high = static_cast<double>(input.levels.size()) - 1;
@@ -63,13 +66,14 @@ Survey survey(const Column& column, const Rows& rows) {
 std::string reason_to_leave_out(const Survey& seen, const Column& column, const Rows& rows) {
   const Input& input = seen.input;
   if (seen.present == 0) return "empty";
-  if (input.low == input.high && !input.has_missing) return "constant";
+  if (input.low == input.high && !input.has_missing && seen.labels.size() < 2) return "constant";
   if (input.kind == ColumnKind::category) {
-    const auto levels = std::ssize(input.levels);
+    const auto levels = std::ssize(seen.labels);
     std::int64_t spaces = 0;
-    for (const auto& level : input.levels) spaces += std::ranges::count(level, ' ');
+    for (const auto& level : seen.labels) spaces += std::ranges::count(level, ' ');
     if (spaces >= 4 * levels && levels > 50 && 2 * levels > seen.present) return "free text";
     if (seen.present >= 15 && 100 * levels > 95 * seen.present) return "an identifier";
+    if (input.levels.empty()) return fmt::format("without a label that {} rows share", kPooledRows);
   }
   if (input.kind != ColumnKind::number || !seen.whole || seen.present < 15) return {};
   const bool counter = seen.rising && seen.present >= 50 && input.low >= 0 && input.low <= 10 &&

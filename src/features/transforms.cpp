@@ -105,6 +105,24 @@ struct Ramps : Module {
   double height = settings().at("height");
 };
 
+struct Ranks : Module {
+  explicit Ranks(State state) : Module("ranks", std::move(state)) {}
+  Tensor forward(const Tensor& x) override {
+    const auto width = std::ssize(heights);
+    if (may_loop<float>(x, 1) && x.size(1) == width) {
+      Tensor out = new_rows<float>(x.size(0), width);
+      kernels::rank_rows(x.const_data_ptr<float>(), x.size(0), width, starts.size() / width,
+                         starts.data(), slopes.data(), heights.data(), out.data_ptr<float>());
+      return out;
+    }
+    return ((x.unsqueeze(2) - tensor("starts")) * tensor("slopes")).clamp(0, 1).sum(2) *
+           tensor("heights");
+  }
+  std::vector<float> heights = to_vector<float>(tensor("heights")),
+                     starts = to_vector<float>(tensor("starts")),
+                     slopes = values_of<float>(tensor("slopes"), starts.size());
+};
+
 struct Waves : Module {
   explicit Waves(State state) : Module("waves", std::move(state)) {}
   Tensor forward(const Tensor& x) override {
@@ -122,14 +140,33 @@ struct Waves : Module {
 };
 
 struct Lookup : Module {
-  explicit Lookup(State state) : Module("lookup", std::move(state)) {}
+  explicit Lookup(State state) : Module("lookup", std::move(state)) {
+    TORCH_CHECK(tensor("table").dim() == 2 && size > 0, "lookup: expected a table");
+    for (std::size_t j = 0; j < levels.size(); ++j) {
+      TORCH_CHECK(offsets[j] >= 0 && levels[j] >= 0 &&
+                      offsets[j] + levels[j] + 2 <= tensor("table").size(0),
+                  "lookup: a column's rows lie outside the table");
+    }
+  }
   Tensor forward(const Tensor& x) override {
+    const auto cell = [this](const double* row, std::int64_t j) {
+      const double code = row[columns.at[j]];
+      return table[static_cast<std::size_t>(offsets[j]) +
+                   (code >= levels[j] ? 0 : lookup_row(code))];
+    };
+    if (size == 1 && may_loop<double>(x, columns.width))
+      return map_cells<double, float>(x, levels.size(), cell);
     const Tensor codes = x.index_select(1, tensor("columns"));
     // Labels that `refit` added after this table was made count as unseen.
     const Tensor known = (codes + 2) * codes.ge(0).logical_and(codes.lt(tensor("levels")));
     const Tensor row = at::where(codes.isnan(), tensor("one"), known) + tensor("offsets");
     return at::embedding(tensor("table"), row.to(at::kLong)).flatten(1);
   }
+  ColumnList columns{tensor("columns")};
+  std::vector<double> offsets = values_of<double>(tensor("offsets"), columns.at.size()),
+                      levels = values_of<double>(tensor("levels"), columns.at.size());
+  std::int64_t size = tensor("table").size(-1);
+  std::vector<float> table = to_vector<float>(tensor("table"));
 };
 
 Tensor on_sphere(const Tensor& angles) {
@@ -152,8 +189,8 @@ struct SphereLogMap : Module {
 const bool kTransformsRegistered =
     register_kind<Scaler>("scaler") && register_kind<MissingFlags>("missing_flags") &&
     register_kind<Indicators>("indicators") && register_kind<Ramps>("ramps") &&
-    register_kind<Waves>("waves") && register_kind<Lookup>("lookup") &&
-    register_kind<SphereLogMap>("sphere_log_map");
+    register_kind<Ranks>("ranks") && register_kind<Waves>("waves") &&
+    register_kind<Lookup>("lookup") && register_kind<SphereLogMap>("sphere_log_map");
 
 template <class M>
 ModulePtr fitted(std::map<std::string, Tensor> buffers, Json settings = Json::object()) {
@@ -196,6 +233,22 @@ ModulePtr ramps(const std::vector<int>& columns, const std::vector<double>& lows
                         {"middle", ((low + high) / 2).to(at::kFloat)},
                         {"slope", (height / (high - low)).to(at::kFloat)}},
                        {{"height", height}});
+}
+
+ModulePtr ranks(const std::vector<std::vector<double>>& edges) {
+  constexpr int kRamps = kRankEdges - 1;
+  std::vector<float> starts(edges.size() * kRamps), slopes = starts, heights;
+  for (std::size_t j = 0; j < edges.size(); ++j) {
+    for (std::size_t k = 0; k + 1 < edges[j].size(); ++k) {
+      starts.at(j * kRamps + k) = static_cast<float>(edges[j][k]);
+      slopes.at(j * kRamps + k) =
+          static_cast<float>(1 / std::max(edges[j][k + 1] - edges[j][k], 1e-9));
+    }
+    heights.push_back(1.0F / static_cast<float>(edges[j].size() - 1));
+  }
+  return fitted<Ranks>({{"starts", to_tensor(starts).view({-1, kRamps})},
+                        {"slopes", to_tensor(slopes).view({-1, kRamps})},
+                        {"heights", to_tensor(heights)}});
 }
 
 ModulePtr waves(const Tensor& frequencies, double height) {

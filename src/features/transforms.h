@@ -37,12 +37,21 @@ ModulePtr indicators(const std::vector<int>& columns, const std::vector<double>&
 ModulePtr ramps(const std::vector<int>& columns, const std::vector<double>& lows,
                 const std::vector<double>& highs, double height);
 
+inline constexpr int kRankEdges = 33;
+
+/// Each float32 column from 0 to 1, in equal steps from one of its `edges` to the next. A column
+/// has from 2 to `kRankEdges` of them.
+ModulePtr ranks(const std::vector<std::vector<double>>& edges);
+
 /// `height` times the sine and the cosine of x `frequencies`, which is [inputs, waves] in radians.
 ModulePtr waves(const Tensor& frequencies, double height);
 
 /// For each column of labels, a row of its table. Row 0 serves unseen labels and row 1 missing
 /// ones.
 ModulePtr lookup(const std::vector<int>& columns, const std::vector<Tensor>& tables);
+inline int lookup_row(double code) {
+  return std::isnan(code) ? 1 : code < 0 ? 0 : static_cast<int>(code) + 2;
+}
 
 /// Latitude and longitude in radians, to float64 [rows, 3]: the point on the sphere, seen from the
 /// tangent plane at the normalised mean of `angles`.

@@ -4,7 +4,6 @@
 #include "base/threads.h"
 #include "discover/discover.h"
 #include "fit/calibration.h"
-#include "model/fingerprints.h"
 #include "model/parts.h"
 #include "options/table.h"
 #include "problem/inherit.h"
@@ -50,7 +49,7 @@ void find_parts(Fitted& fitted, const std::vector<Influence>& ranked, const Effo
 void declare_zeros(Fitted& fitted, const Names& names, const ModulePtr& zero) {
   for (const std::string& name : names) {
     PartFit& part = fitted.parts[part_index(fitted.routing.partition->names(), name)];
-    part.best = {zero, std::vector(part.incumbent.held.size(), zero)};
+    part.best = {{zero, std::vector(part.incumbent.held.size(), zero)}};
     for (const Tensor& held : part.incumbent.held) part.best->held.push_back(at::zeros_like(held));
     part.wins = true;
     part.uses = "zero";
@@ -87,7 +86,9 @@ Folds validation_folds(const Problem& problem, const Rows& rows, int count, int 
     if (!fold.held.empty() && !fold.train.empty())
       folds.push_back(std::make_shared<Fold>(std::move(fold)));
   }
-  if (folds.size() < 2) folds = problem.folds(rows, large ? 2 : count, seed, keys);
+  if (folds.size() < 2)
+    folds = problem.folds(rows, large ? 2 : std::clamp<int>(rows.size() / kPooledRows, 2, count),
+                          seed, keys);
   if (folds.empty()) {
     const Bookkeeping& named = problem.bookkeeping;
     const std::string& column = named.time.empty() ? named.group : named.time;
@@ -99,7 +100,6 @@ Folds validation_folds(const Problem& problem, const Rows& rows, int count, int 
                   R"(Column "{}" has one value in these rows, so none can be held out by it.)",
                   column));
   }
-  if (!problem.times.empty()) folds.push_back(std::make_shared<Fold>(Fold{rows}));
   return folds;
 }
 
@@ -130,14 +130,20 @@ Model fit_model(const Problem& problem, const Options& options, const Context& c
   const Objective objective(task, data, rows);
   Referee referee;
   const Folds folds = validation_folds(problem, rows, options.folds, options.split_seed, keys);
-  fitted.ensemble = fit_ensemble(
-      {&runner, &objective, folds, static_cast<std::uint64_t>(options.seed), {}, &referee}, race);
+  fitted.ensemble = fit_ensemble({&runner,
+                                  &objective,
+                                  folds,
+                                  static_cast<std::uint64_t>(options.seed),
+                                  {},
+                                  &referee,
+                                  std::make_shared<Fold>(Fold{rows})},
+                                 race);
   const Ensemble& ensemble = fitted.ensemble;
-  const auto ranked = influences(*ensemble.leader().outcomes[0].model, data, rows);
+  const auto ranked = influences(*ensemble.mixture.by_fold[0], data, rows);
   const auto own_ranked = among_first(ranked, problem.schema.inputs.size());
-  if (!options.no_neighbours && !race.forward && !runner.cut_short()) {
-    fitted.correction =
-        fit_correction(ensemble.mixture, ensemble.validation, ranked, keys, race.effort);
+  if (!race.forward && !runner.cut_short()) {
+    fitted.correction = fit_correction(ensemble.mixture, ensemble.validation, ranked,
+                                       keeps_rows(options), race.effort);
   }
   if (!automatic)
     fitted.parts = fit_routed_parts(ensemble, fitted.correction, fitted.routing, race.effort);
@@ -154,8 +160,7 @@ Model fit_model(const Problem& problem, const Options& options, const Context& c
   Model& model = fitted.model =
       start_model(problem, task, *fitted.routing.partition, options.allow_negative);
   model.parts = part_models(fitted, problem);
-  model.fingerprints =
-      fingerprints_of(row_fingerprints(problem.encoded_all(), data.y, problem.train));
+
   calibrate(fitted, problem, keys);
   compose_parts(model, fitted.routing.partition);
   write_record(fitted, problem, options);

@@ -57,7 +57,7 @@ std::vector<Record::Part> part_records(const Fitted& fitted, const Problem& prob
   const auto index_of = [&](int row) {
     return fitted.routing.route[row] < 0 ? parts : fitted.routing.route[row];
   };
-  std::vector<double> rows(parts + 1), mass = rows, before = rows, after = rows;
+  std::vector<double> rows(parts + 1), held = rows, mass = rows, before = rows, after = rows;
   for (const int row : problem.train) ++rows[index_of(row)];
   const auto losses = [&](const Validated& validated) {
     // As the model gives them: where scores are predictions, they pass the floor.
@@ -67,6 +67,7 @@ std::vector<Record::Part> part_records(const Fitted& fitted, const Problem& prob
   };
   const auto plain = losses(fitted.f0), divided = losses(fitted.whole);
   for (std::size_t at = 0; const int row : validation.held(first)) {
+    ++held[index_of(row)];
     mass[index_of(row)] += problem.data.weight(row);
     before[index_of(row)] += plain[at];
     after[index_of(row)] += divided[at++];
@@ -78,8 +79,8 @@ std::vector<Record::Part> part_records(const Fitted& fitted, const Problem& prob
     Record::Part& part = records[i];
     part.rows = static_cast<std::int64_t>(rows[i]);
     if (i < parts && fitted.parts[i].wins) part.uses = fitted.parts[i].uses;
-    if (mass[i] > 0) part.f0_error = before[i] / mass[i];
-    if (mass[i] > 0) part.error = after[i] / mass[i];
+    if (held[i] >= kPooledRows) part.f0_error = before[i] / mass[i];
+    if (held[i] >= kPooledRows) part.error = after[i] / mass[i];
     for (std::size_t j = 0; const double rise : to_vector<double>(importance[i])) {
       if (std::isfinite(rise)) part.importance[problem.schema.inputs[j].name] = rise;
       ++j;
@@ -113,7 +114,7 @@ void write_record(Fitted& fitted, const Problem& problem, const Options& options
   const std::size_t first = validation.first_unraced();
   record.error = scored(fitted.whole.all_held(first), validation.held(first),
                         estimate_method(validation, options));
-  if (const auto& forecast = fitted.forecast) {
+  if (const auto& forecast = fitted.forecast; forecast && forecast->latest.size() >= kPooledRows) {
     const Input& date = inputs[forecast->column];
     const double from =
         std::ranges::min(column_at(problem.data.x, forecast->column, forecast->latest));
@@ -135,13 +136,16 @@ void write_record(Fitted& fitted, const Problem& problem, const Options& options
     std::vector<std::string> names;
     names.reserve(fitted.correction.columns.size());
     for (const int j : fitted.correction.columns) names.push_back(inputs[j].name);
-    fitted.remarks.push_back(
-        message("The errors at training rows that are near in {} correct each prediction, for "
-                "a gain of {:.1f}%.\n"
-                "So the model holds those rows' values; --no-neighbours leaves them out.",
-                fmt::join(names, ", "),
-                100 * (1 - held_error(fitted.f0, validation, first) /
-                               held_error(ensemble.mixture, validation, first))));
+    const double gain = 1 - held_error(fitted.f0, validation, first) /
+                                held_error(ensemble.mixture, validation, first);
+    fitted.remarks.push_back(fmt::format(
+        "The errors at nearby training rows correct each prediction, for a gain of {:.1f}%.",
+        100 * gain));
+    if (record.kept.neighbours) {
+      fitted.remarks.push_back(
+          fmt::format("The model holds every training row's error, and its values of: {}.",
+                      fmt::join(names, ", ")));
+    }
   }
   if (validation.runner->cut_short())
     fitted.remarks.emplace_back("The time limit ended the search; this is the best so far.");
@@ -163,7 +167,7 @@ std::string fit_report(const Fitted& fitted, const Problem& problem) {
   }
   add("architope", fitted.whole);
   std::vector<const Trial*> ranked;
-  for (const Trial& trial : fitted.ensemble.trials) {
+  for (const Trial& trial : fitted.ensemble.raced) {
     if (trial.outcomes[0].skipped) continue;
     report.trials.push_back(reported_trial("architope", "all", trial.candidate, trial.error()));
     ranked.push_back(&trial);

@@ -4,7 +4,6 @@
 #include "fit/calibration.h"
 #include "fit/fit.h"
 #include "model/explain.h"
-#include "model/fingerprints.h"
 #include "model/parts.h"
 #include "options/table.h"
 #include "partition/boxes.h"
@@ -14,7 +13,7 @@
 namespace architope {
 namespace {
 
-constexpr std::size_t kFewestRefitRows = 20, kFewestNewRows = 30;
+constexpr std::size_t kFewestRefitRows = 20, kMostRefitMembers = 3;
 
 /// The old partition, and after its parts those of `names` that the stored rule newly gives.
 PartitionPtr extended_partition(const Model& model, const Table& table, const Problem& problem,
@@ -101,32 +100,27 @@ void check_rows(const Model& model, const Problem& problem, int part, const Rows
   }
 }
 
-/// If the old model never saw enough of the held-out rows, those alone judge, and f_0 may join in.
-PartFit plan_renewal(const Model& model, const Problem& problem, int part, const Rows& rows,
-                     const Validation& validation) {
-  PartFit renewal{model.network->partition()->names()[part], validation};
-  Validation& judged = renewal.validation;
-  for (FoldPtr& fold : judged.folds) {
-    const auto prints = row_fingerprints(problem.encoded_all(), problem.data.y, fold->held);
-    Fold unseen{fold->train};
-    for (std::size_t i = 0; i < prints.size(); ++i) {
-      if (never_seen(model.fingerprints, prints[i])) unseen.held.push_back(fold->held[i]);
-    }
-    fold = std::make_shared<Fold>(std::move(unseen));
+/// A model does not know its training rows. But one that errs less here than it did on held-out
+/// rows may have seen these, so it is judged by that stored error, and stays out of the new blend.
+PartFit plan_renewal(const Model& model, int part, const Validation& validation) {
+  PartFit renewal{model.network->partition()->names()[part], validation,
+                  old_network(model, part, validation)};
+  renewal.least_error = stored_error(model, part);
+  const Record& record = model.record;
+  const Validated f0 = as_it_is(model.network->fallback(), validation);
+  if (held_error(f0, validation) >= record.parts[part].f0_error.value_or(renewal.least_error))
+    renewal.ready = {{"f_0", f0}};
+  const std::size_t rows = validation.whole->train.size();
+  auto members = record.members;
+  std::ranges::stable_sort(members, std::greater(), &Record::Member::weight);
+  members.resize(std::min(members.size(), kMostRefitMembers));
+  for (const Record::Member& member : members) {
+    const Candidate own =
+        for_forecast(for_part(stored_candidate(model, member), record.rows, rows));
+    renewal.trials.emplace_back("own model", Trial{own, validation, renewal.name});
   }
-  // Old rows that were rounded or corrected hash as new, and show by being predicted too well.
-  const bool fresh =
-      judged.held().size() >= std::min(kFewestNewRows, validation.held().size()) &&
-      held_error(old_network(model, part, judged), judged) > 0.75 * stored_error(model, part);
-  if (!fresh) judged = validation;
-  if (fresh) renewal.f0 = as_it_is(model.network->fallback(), judged);
-  renewal.incumbent = old_network(model, part, judged);
-  const Candidate stored =
-      stored_candidate(model, std::ranges::max(model.record.members, {}, &Record::Member::weight));
-  const Candidate own = for_forecast(for_part(stored, model.record.rows, rows.size()));
-  renewal.trials = {
-      {"own network", {own, validation, renewal.name}},
-      {"smooth network", {smooth_candidate(own.loss, rows.size()), validation, renewal.name}}};
+  renewal.trials.emplace_back("smooth network",
+                              Trial{smooth_candidate(model.task, rows), validation, renewal.name});
   return renewal;
 }
 
@@ -155,26 +149,25 @@ Refit::Part settle_renewal(const PartFit& renewal, int part, const Rows& rows,
   const Validation& judged = renewal.validation;
   const std::string& name = renewal.name;
   if (!renewal.best) throw DataError(fmt::format(R"(Training diverged in the part "{}".)", name));
-  const bool fresh = renewal.f0.has_value();
-  const double stored = stored_error(model, part);
   Refit::Part result{name, std::ssize(rows), held_error(renewal.incumbent, judged),
                      held_error(*renewal.best, judged), renewal.wins};
-  if (!fresh) {
-    result.old_error = std::max(result.old_error, stored);
-    result.replaced = result.new_error < result.old_error;
+  const bool flattered = result.old_error < renewal.least_error;
+  if (flattered) {
+    result.old_error = renewal.least_error;
     context.note(fmt::format(
         R"(The old model may have trained on the rows of "{}", so its error counts as no less )"
         "than the held-out one that it stores.",
         name));
   }
-  if (!result.replaced && (!fresh || result.old_error < stored)) return result;
+  if (!result.replaced && flattered) return result;
   const Rows held = judged.held();
   const Tensor misses = judged.objective->misses(
-      (result.replaced ? *renewal.best : renewal.incumbent).all_held(), held);
+      result.replaced ? renewal.best->all_held() : renewal.incumbent.all_held(), held);
   Record& record = model.record;
   Record::Part& own = record.parts[part];
   own.error = result.replaced ? result.new_error : result.old_error;
-  own.f0_error = fresh ? std::optional(held_error(*renewal.f0, judged)) : std::nullopt;
+  own.f0_error = renewal.ready.empty() ? std::nullopt
+                                       : std::optional(held_error(renewal.ready[0].second, judged));
   if (!result.replaced) {
     widen(model.intervals, problem, part, misses, held);
     return result;
@@ -185,8 +178,7 @@ Refit::Part settle_renewal(const PartFit& renewal, int part, const Rows& rows,
   recalibrate(model, *judged.objective, part, misses, held, forecast);
   compose_parts(model, PartitionPtr(model.network->partition()));
   model.typical[part].copy_(typical_rows(model.schema.inputs, problem.data.x, {rows})[0]);
-  model.fingerprints = fingerprints_of(
-      row_fingerprints(problem.encoded_all(), problem.data.y, rows), model.fingerprints);
+
   own = {std::ssize(rows), renewal.uses, own.error, own.f0_error};
   std::erase_if(record.kept.zero,
                 [&](const std::string& zero) { return name_key(zero) == name_key(name); });
@@ -238,11 +230,17 @@ Refit refit(const Model& model, const Table& table, const RefitOptions& given,
     check_rows(result.model, problem, part, own, context);
     const Folds folds =
         validation_folds(problem, own, model.record.kept.folds, Options().split_seed, keys);
-    renewals.push_back(plan_renewal(
-        result.model, problem, part, own,
-        {&runner, &objective, folds, static_cast<std::uint64_t>(options.seed), {}, &referee}));
+    renewals.push_back(plan_renewal(result.model, part,
+                                    {&runner,
+                                     &objective,
+                                     folds,
+                                     static_cast<std::uint64_t>(options.seed),
+                                     {},
+                                     &referee,
+                                     std::make_shared<Fold>(Fold{own})}));
   }
-  fit_parts(renewals, kReplacePart, false);
+  fit_parts(renewals, kReplacePart, false,
+            std::max(plan_for(model.record.kept.effort).models / 2, 2));
   for (auto renewal = renewals.begin(); const auto& [part, own] : wanted) {
     result.parts.push_back(settle_renewal(*renewal++, part, own, problem, context, result.model));
   }

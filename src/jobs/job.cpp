@@ -23,6 +23,13 @@ double Outcome::error() const {
   return usable() && !errors.empty() ? errors.rbegin()->second : INFINITY;
 }
 
+void Job::stop_early() {
+  stops_early = true;
+  checkpoints.clear();
+  for (int epoch = 10; epoch < candidate.epochs; epoch += epoch / 4) checkpoints.push_back(epoch);
+  checkpoints.push_back(candidate.epochs);
+}
+
 std::uint64_t job_seed(std::uint64_t seed, const Candidate& candidate, std::string_view role) {
   Json identity = candidate;
   identity.erase("epochs");
@@ -30,7 +37,7 @@ std::uint64_t job_seed(std::uint64_t seed, const Candidate& candidate, std::stri
 }
 
 std::uint64_t job_key(const Job& job) {
-  const Json identity = {job.candidate, job.checkpoints, job.keep,
+  const Json identity = {job.candidate, job.checkpoints, job.keep, job.stops_early,
                          learner_of(job.candidate).journal_key()};
   const std::uint64_t key =
       hash_bytes(pack_outcome({job.start}), hash_bytes(identity.dump(), job.seed));
@@ -44,7 +51,7 @@ Outcome run_job(const Job& job, const Objective& objective, const Hardware& hard
   const Lesson lesson{data, fold.train, job.candidate, job.seed, job.start, hardware};
   const auto learning = learner_of(job.candidate).begin(lesson);
 
-  Outcome outcome;
+  Outcome outcome, best;
   double training_seconds = 0;
   for (const int epoch :
        job.checkpoints.empty() ? std::vector{job.last_epoch()} : job.checkpoints) {
@@ -56,7 +63,12 @@ Outcome run_job(const Job& job, const Objective& objective, const Hardware& hard
     outcome.diverged = !std::isfinite(error) || !all_finite(*outcome.model);
     if (outcome.diverged) break;
     outcome.errors[epoch] = error;
+    if (!job.stops_early) continue;
+    // A gain this small is not worth the larger model.
+    if (error < 0.9995 * best.error()) best = outcome;
+    if (std::distance(outcome.errors.find(best.epoch), outcome.errors.end()) > 2) break;
   }
+  if (best.model) outcome = std::move(best);
   if (job.keep != Job::Keep::state) outcome.state.clear();
   if (job.keep != Job::Keep::model) outcome.predictions.reset();
   if (job.keep == Job::Keep::errors) outcome.model.reset();

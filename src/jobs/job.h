@@ -30,7 +30,12 @@ struct Job {
   std::vector<int> checkpoints;
   Checkpoint start;  ///< As in `Lesson`.
   Keep keep = Keep::model;
+  /// Whether it ends once the error has stopped falling, with the model of its best checkpoint.
+  bool stops_early = false;
   bool optional = false;  ///< Whether it is skipped once the time limit has passed.
+
+  /// Sets `stops_early`, with checkpoints that grow by a quarter each.
+  void stop_early();
 
   [[nodiscard]] int last_epoch() const {
     return checkpoints.empty() ? candidate.epochs : checkpoints.back();

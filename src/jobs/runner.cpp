@@ -25,8 +25,7 @@ std::uint64_t setting_key(const Objective& objective, const Hardware& hardware) 
 
 double job_cost(const Job& job, const Dataset& data) {
   const int epochs = job.last_epoch() - (job.start.state.empty() ? 0 : job.start.epoch);
-  return learner_of(job.candidate).cost(job.candidate, data.inputs.size()) * epochs *
-         job.fold->train.size();
+  return cost_of(job.candidate, job.fold->train.size(), data) * epochs / job.candidate.epochs;
 }
 
 }  // namespace

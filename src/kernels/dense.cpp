@@ -22,6 +22,14 @@ void mask(std::uint64_t seed, int layer, int rows, int width, float rate, float*
   }
 }
 
+void embed(const Embedding& embedding, const float* table, const float* x, std::int64_t rows,
+           int plain, float* out) {
+  for (std::int64_t r = 0; r < rows; ++r) {
+    embed_row(embedding, table, embedding.size, x + r * (plain + embedding.columns()), plain,
+              out + r * (plain + embedding.width()));
+  }
+}
+
 const char* own_name() { return hwy::TargetName(HWY_TARGET); }
 
 double spin(std::int64_t rounds) {
@@ -46,6 +54,7 @@ namespace architope::kernels {
 HWY_EXPORT(new_trainer);
 HWY_EXPORT(forward);
 HWY_EXPORT(mask);
+HWY_EXPORT(embed);
 HWY_EXPORT(own_name);
 HWY_EXPORT(spin);
 
@@ -61,6 +70,11 @@ void dense_forward(const DenseShape& shape, DenseArrays parameters, const float*
 
 void dropout_mask(std::uint64_t seed, int layer, int rows, int width, float rate, float* out) {
   HWY_DYNAMIC_DISPATCH(mask)(seed, layer, rows, width, rate, out);
+}
+
+void embed_rows(const Embedding& embedding, const float* table, const float* x, std::int64_t rows,
+                int plain, float* out) {
+  HWY_DYNAMIC_DISPATCH(embed)(embedding, table, x, rows, plain, out);
 }
 
 const char* target_name() { return HWY_DYNAMIC_DISPATCH(own_name)(); }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "architope/training.h"
+#include "kernels/embedding.h"
 
 namespace architope::kernels {
 
@@ -14,6 +15,7 @@ struct DenseShape {
   std::vector<int> widths;  ///< Inputs, each hidden layer, outputs.
   Activation activation = Activation::sigmoid;
   float input_dropout = 0, dropout = 0;
+  Embedding embedding;  ///< In training: its vectors are the first of the inputs.
 };
 
 /// A loss as a step needs it.
@@ -23,11 +25,12 @@ struct Loss {
   std::function<void(const float* y, int rows, float* outputs)> slopes;
 };
 
-/// A network's arrays, two a layer: weights [in, out], then biases [out].
+/// A network's arrays, two a layer: weights [in, out], then biases [out]. In training, the
+/// table of an embedding follows.
 using DenseArrays = std::span<float* const>;
 
 struct Batch {
-  const float* x = nullptr;        ///< [*, inputs]
+  const float* x = nullptr;        ///< [*, inputs], with positions in place of vectors.
   const float* y = nullptr;        ///< [*, targets]
   const float* weights = nullptr;  ///< [*], or null for ones.
   std::span<const std::int32_t> rows;

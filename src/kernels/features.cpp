@@ -28,6 +28,22 @@ void ramps(const float* x, std::int64_t rows, int width, std::span<const std::in
   }
 }
 
+void ranks(const float* x, std::int64_t rows, int width, int count, const float* starts,
+           const float* slopes, const float* heights, float* out) {
+  for (std::int64_t r = 0; r < rows; ++r) {
+    for (int j = 0; j < width; ++j) {
+      const Vec value = hn::Set(d, *x++);
+      Vec sum = hn::Zero(d);
+      for (int k = j * count, end = k + count; k < end; k += kLanes) {
+        const Vec rise = hn::Mul(hn::Sub(value, hn::LoadN(d, starts + k, end - k)),
+                                 hn::LoadN(d, slopes + k, end - k));
+        sum = hn::Add(sum, hn::Clamp(rise, hn::Zero(d), hn::Set(d, 1)));
+      }
+      *out++ = hn::ReduceSum(d, sum) * heights[j];
+    }
+  }
+}
+
 void waves(const double* x, std::int64_t rows, int width, const double* frequencies,
            std::span<const double> phases, float height, float* out) {
   const hn::ScalableTag<double> doubles;
@@ -62,11 +78,17 @@ HWY_AFTER_NAMESPACE();
 namespace architope::kernels {
 
 HWY_EXPORT(ramps);
+HWY_EXPORT(ranks);
 HWY_EXPORT(waves);
 
 void ramp_rows(const float* x, std::int64_t rows, int width, std::span<const std::int32_t> columns,
                const float* middles, const float* slopes, float bound, float* out) {
   HWY_DYNAMIC_DISPATCH(ramps)(x, rows, width, columns, middles, slopes, bound, out);
+}
+
+void rank_rows(const float* x, std::int64_t rows, int width, int ramps, const float* starts,
+               const float* slopes, const float* heights, float* out) {
+  HWY_DYNAMIC_DISPATCH(ranks)(x, rows, width, ramps, starts, slopes, heights, out);
 }
 
 void wave_rows(const double* x, std::int64_t rows, int width, const double* frequencies,

@@ -11,6 +11,7 @@
 #include <array>
 
 #include "kernels/elementwise-inl.h"
+#include "kernels/embedding-inl.h"
 #include "kernels/forward-inl.h"
 #include "kernels/shallow-inl.h"
 
@@ -20,7 +21,12 @@ namespace architope::kernels::HWY_NAMESPACE {
 class Trainer final : public DenseTrainer {
  public:
   Trainer(const DenseShape& shape, const Loss& loss, Precision precision)
-      : shape_(shape), loss_(loss), last_(shape.widths.size() - 2), block_(block_rows(shape)) {
+      : shape_(shape),
+        loss_(loss),
+        last_(shape.widths.size() - 2),
+        block_(block_rows(shape)),
+        embedded_(shape.embedding.width()),
+        table_(shape.embedding) {
     const bool keeps_slopes = shape.activation == Activation::silu ||
                               (shape.dropout > 0 && shape.activation != Activation::relu);
     layers_.resize(last_ + 1);
@@ -35,8 +41,10 @@ class Trainer final : public DenseTrainer {
       layer.input = {block_, layer.in};
       if (l < last_) layer.flipped_gradient = {round_up(layer.out, 4), layer.in};
       if (l > 0 && keeps_slopes) layer.slopes = {block_, layer.in};
-      if (l > 0 && l < last_) layer.transposed = {round_up(layer.out, 4), layer.in};
-      if (l > 0 && (l < last_ || layer.out > 1)) layer.upstream = {block_, layer.in};
+      layer.learned = l > 0 ? layer.in : embedded_;
+      if (layer.learned > 0 && l < last_) layer.transposed = {round_up(layer.out, 4), layer.in};
+      if (layer.learned > 0 && (l == 0 || l < last_ || layer.out > 1))
+        layer.upstream = {block_, layer.in};
       layer.pairs = kHasPairs && precision == Precision::automatic && l < last_ &&
                     std::min(layer.in, layer.out) >= kNarrowestPaired;
       if (!layer.pairs) continue;
@@ -46,7 +54,7 @@ class Trainer final : public DenseTrainer {
     }
     by_unit_ = {round_up(std::ranges::max(shape.widths), 4), block_};
     if (last_ > 0 && shape.widths.back() == 1 && shape.dropout == 0) lanes_ = {block_, kLanes};
-    if (lanes_.data != nullptr && last_ == 1 && !keeps_slopes &&
+    if (lanes_.data != nullptr && last_ == 1 && !keeps_slopes && embedded_ == 0 &&
         shape.widths[0] <= kMostShallowInputs) {
       scaled_ = {block_ + 1, kLanes};
       if (kHasPairs && precision == Precision::automatic) scaled_pairs_ = {block_, kLanes};
@@ -69,7 +77,8 @@ class Trainer final : public DenseTrainer {
       std::fill_n(layer.bias[kGradient].data, layer.out, 0.0F);
       layer.weight_factor = layer.weight_pairs.of(layer.weights[kValue], layer.in, layer.out);
       if (layer.transposed.data != nullptr) {
-        transpose(layer.weight_factor.along, layer.in, layer.words(layer.out), layer.transposed);
+        transpose(layer.weight_factor.along, layer.learned, layer.words(layer.out),
+                  layer.transposed);
       }
     }
     const Matrix output_gradient = layers_[last_].weights[kGradient];
@@ -83,8 +92,10 @@ class Trainer final : public DenseTrainer {
       differentiate_loss(batch, first, rows);
       scaled_.data != nullptr ? backward_shallow(first == 0, rows)
                               : backward_block(first == 0, rows);
+      if (embedded_ > 0) backward_embedding(batch, first, rows);
     }
     update(adam);
+    table_.update(adam);
   }
 
  private:
@@ -95,6 +106,7 @@ class Trainer final : public DenseTrainer {
   /// Hidden weights are [in, out] and output weights [out, in]: vectors run along hidden units.
   struct Layer {
     int in = 0, out = 0, rows = 0, columns = 0;
+    int learned = 0;  ///< How many of its first inputs need their derivatives.
     std::array<OwnedMatrix, 4> weights, bias;  ///< By `Buffer`.
     OwnedMatrix transposed, flipped_gradient;  ///< [out, in]
     bool flipping = false;  ///< Whether this step's gradient is summed in `flipped_gradient`.
@@ -121,10 +133,18 @@ class Trainer final : public DenseTrainer {
         copy(layer.bias[static_cast<int>(buffer)].data[o], arrays[2 * l + 1][o]);
       }
     }
+    const int size = shape_.embedding.size;
+    for (std::ptrdiff_t r = 0; r < shape_.embedding.rows(); ++r) {
+      for (int j = 0; j < size; ++j)
+        copy(table_.at(r, static_cast<int>(buffer))[j], arrays.back()[r * size + j]);
+    }
   }
 
+  [[nodiscard]] int plain() const { return layers_[0].in - embedded_; }
+  [[nodiscard]] std::ptrdiff_t row_width() const { return plain() + shape_.embedding.columns(); }
+
   void gather(const Batch& batch, int first, int rows) {
-    const std::ptrdiff_t inputs = layers_[0].in, targets = loss_.targets;
+    const std::ptrdiff_t inputs = row_width(), targets = loss_.targets;
     const float *x = batch.x, *y = batch.y;
     const auto order = batch.rows.subspan(first);
     const Matrix to = layers_[0].input;
@@ -134,7 +154,8 @@ class Trainer final : public DenseTrainer {
         const float* ahead = x + order[r + 8] * inputs;
         for (int j = 0; j < inputs + 15; j += 16) hwy::Prefetch(ahead + j);
       }
-      copy_row(x + order[r] * inputs, inputs, to.row(r));
+      const float* row = x + order[r] * inputs;
+      embedded_ > 0 ? table_.read(row, plain(), to.row(r)) : copy_row(row, inputs, to.row(r));
     }
     for (int k = 0; k < targets; ++k) {
       for (int r = 0; r < rows; ++r) targets_[r * targets + k] = y[order[r] * targets + k];
@@ -219,16 +240,26 @@ class Trainer final : public DenseTrainer {
            gradient.data, layer.bias[kGradient].data, rows, layer.out, 1 / (1 - shape_.dropout)});
       const Factor down = layer.down_pairs.of(next.input, rows, layer.out);
       add_weight_gradient(layer, down.down, first_block, layer.words(rows));
-      if (l > 0) {
+      if (layer.learned > 0) {
         multiply_cheapest({down.along,
                            layer.transposed,
                            {},
                            layer.upstream,
                            rows,
                            layer.words(layer.out),
-                           layer.in,
+                           layer.learned,
                            layer.pairs});
       }
+    }
+  }
+
+  void backward_embedding(const Batch& batch, int first, int rows) {
+    const Matrix slopes = layers_[0].upstream;
+    if (shape_.input_dropout > 0) {
+      drop(batch.dropout_seed, 0, first, rows, layers_[0].in, shape_.input_dropout, slopes);
+    }
+    for (int r = 0; r < rows; ++r) {
+      table_.add_gradient(batch.x + batch.rows[first + r] * row_width() + plain(), slopes.row(r));
     }
   }
 
@@ -295,7 +326,8 @@ class Trainer final : public DenseTrainer {
 
   DenseShape shape_;
   Loss loss_;
-  int last_, block_;
+  int last_, block_, embedded_;
+  TableTrainer table_;
   std::vector<Layer> layers_;
   OwnedMatrix by_unit_;  ///< [units, block]
   OwnedMatrix lanes_;    ///< See `Extras`; null where the output layer has a pass of its own.

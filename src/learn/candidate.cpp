@@ -4,13 +4,20 @@
 
 #include "base/names.h"
 #include "base/random.h"
+#include "learn/learners.h"
 #include "learn/network.h"
 
 namespace architope {
 namespace {
 
 std::map<std::string, std::shared_ptr<const Learner>>& learners() {
-  static auto by_family = network_learners();
+  static auto by_family = [] {
+    auto all = network_learners();
+    all.insert({{"trees", tree_learner()},
+                {"linear", linear_learner()},
+                {"second-order", second_order_learner()}});
+    return all;
+  }();
   return by_family;
 }
 
@@ -32,6 +39,17 @@ Json Learner::checked(const Json& settings, const std::string& /*path*/) const {
   Json all = defaults();
   all.update(settings);
   return all;
+}
+
+Candidate Learner::shortened(const Candidate& candidate, double factor) const {
+  Candidate shorter = candidate;
+  shorter.epochs = static_cast<int>(std::ceil(candidate.epochs / factor));
+  return shorter;
+}
+
+double cost_of(const Candidate& candidate, std::size_t rows, const Dataset& data) {
+  const auto columns = candidate.columns.empty() ? data.inputs.size() : candidate.columns.size();
+  return learner_of(candidate).cost(candidate, rows, static_cast<int>(columns)) * candidate.epochs;
 }
 
 Json carried_over(Json settings, const std::string& from, const std::string& to) {

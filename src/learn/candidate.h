@@ -12,6 +12,9 @@ inline const Learner& learner_of(const Candidate& candidate) {
   return find_learner(candidate.family);
 }
 
+/// `Learner::cost`, for all its epochs.
+double cost_of(const Candidate& candidate, std::size_t rows, const Dataset& data);
+
 /// `settings` of the family `from`, without those that mean something else or nothing to `to`.
 Json carried_over(Json settings, const std::string& from, const std::string& to);
 

@@ -2,9 +2,11 @@
 
 #include <memory>
 
+#include "architope/nn.h"
 #include "architope/task.h"
 #include "architope/training.h"
 #include "kernels/dense.h"
+#include "nn/embedded.h"
 
 namespace architope {
 
@@ -23,6 +25,15 @@ struct EngineSetup {
   TaskPtr loss;
   int inputs = 0, targets = 0;
   std::vector<Tensor> moments;  ///< From an earlier `pause`, or empty for a fresh start.
+};
+
+/// A network as engines see it.
+struct Trainable {
+  explicit Trainable(const ModulePtr& network);
+
+  std::shared_ptr<Embedded> embedded;  ///< Null if it has no embedding.
+  std::shared_ptr<Dense> dense;        ///< Null if the rest is of another kind.
+  std::vector<Tensor> parameters;      ///< The table of an embedding is the last.
 };
 
 std::unique_ptr<Engine> make_engine(const Hardware& hardware, const EngineSetup& setup);

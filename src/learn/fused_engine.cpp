@@ -11,12 +11,20 @@ kernels::Loss kernel_loss(const EngineSetup& setup) {
           }};
 }
 
+kernels::DenseShape shape_with_embedding(const Trainable& network) {
+  kernels::DenseShape shape = shape_of(*network.dense);
+  if (network.embedded) shape.embedding = network.embedded->embedding();
+  return shape;
+}
+
 class FusedEngine final : public Engine {
  public:
-  FusedEngine(std::shared_ptr<Dense> network, const EngineSetup& setup, Precision precision)
-      : network_(std::move(network)),
-        trainer_(kernels::make_dense_trainer(shape_of(*network_), kernel_loss(setup), precision)) {
-    trainer_->load(Buffer::parameters, pointers_to(network_->arrays()));
+  FusedEngine(const Trainable& network, const EngineSetup& setup, Precision precision)
+      : network_(setup.network),
+        arrays_(network.parameters),
+        trainer_(kernels::make_dense_trainer(shape_with_embedding(network), kernel_loss(setup),
+                                             precision)) {
+    trainer_->load(Buffer::parameters, pointers_to(arrays_));
     if (setup.moments.empty()) return;
     const auto moments = pointers_to(setup.moments);
     trainer_->load(Buffer::first_moment, std::span(moments).first(moments.size() / 2));
@@ -28,12 +36,12 @@ class FusedEngine final : public Engine {
   }
 
   std::vector<Tensor> pause() override {
-    trainer_->store(Buffer::parameters, pointers_to(network_->arrays()));
+    trainer_->store(Buffer::parameters, pointers_to(arrays_));
     network_->eval();
     std::vector<Tensor> moments;
     for (const Buffer buffer : {Buffer::first_moment, Buffer::second_moment}) {
       std::vector<Tensor> arrays;
-      for (const Tensor& array : network_->arrays()) arrays.push_back(at::empty_like(array));
+      for (const Tensor& array : arrays_) arrays.push_back(at::empty_like(array));
       trainer_->store(buffer, pointers_to(arrays));
       moments.insert(moments.end(), arrays.begin(), arrays.end());
     }
@@ -42,16 +50,25 @@ class FusedEngine final : public Engine {
 
  private:
   using Buffer = kernels::DenseTrainer::Buffer;
-  std::shared_ptr<Dense> network_;
+  ModulePtr network_;
+  std::vector<Tensor> arrays_;
   std::unique_ptr<kernels::DenseTrainer> trainer_;
 };
 
 }  // namespace
 
+Trainable::Trainable(const ModulePtr& network)
+    : embedded(std::dynamic_pointer_cast<Embedded>(network)) {
+  const ModulePtr& rest = embedded ? embedded->network() : network;
+  dense = std::dynamic_pointer_cast<Dense>(rest);
+  parameters = dense ? dense->arrays() : rest->parameters();
+  if (embedded) parameters.push_back(embedded->table());
+}
+
 std::unique_ptr<Engine> make_engine(const Hardware& hardware, const EngineSetup& setup) {
-  auto dense = std::dynamic_pointer_cast<Dense>(setup.network);
-  if (dense && hardware.engine == EngineKind::fused && hardware.device == Device::cpu) {
-    return std::make_unique<FusedEngine>(std::move(dense), setup, hardware.precision);
+  const Trainable network(setup.network);
+  if (network.dense && hardware.engine == EngineKind::fused && hardware.device == Device::cpu) {
+    return std::make_unique<FusedEngine>(network, setup, hardware.precision);
   }
   return make_libtorch_engine(hardware.device, setup);
 }

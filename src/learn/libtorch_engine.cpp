@@ -11,13 +11,21 @@
 namespace architope {
 namespace {
 
+void adam_step(const kernels::AdamStep& adam, const Tensor& gradient, const Tensor& w,
+               const Tensor& m, const Tensor& v) {
+  m.lerp_(gradient, 1 - adam.beta1);
+  v.mul_(adam.beta2).addcmul_(gradient, gradient, 1 - adam.beta2);
+  if (w.dim() > 1 && adam.shrink != 1) w.mul_(adam.shrink);
+  w.addcdiv_(m, v.sqrt().add_(adam.epsilon), -adam.size);
+}
+
 class LibtorchEngine final : public Engine {
  public:
   LibtorchEngine(Device device, const EngineSetup& setup)
       : setup_(setup),
         device_(device == Device::cuda ? at::kCUDA : at::kCPU),
-        dense_(dynamic_cast<Dense*>(setup.network.get())) {
-    parameters_ = dense_ != nullptr ? dense_->arrays() : setup.network->parameters();
+        network_(setup.network),
+        parameters_(network_.parameters) {
     for (std::size_t i = 0; i < 2 * parameters_.size(); ++i) {
       const Tensor zeros = at::zeros_like(parameters_[i % parameters_.size()]);
       moments_.push_back((setup.moments.empty() ? zeros : setup.moments[i].clone()).to(device_));
@@ -41,10 +49,16 @@ class LibtorchEngine final : public Engine {
     for (std::size_t i = 0; i < parameters_.size(); ++i) {
       const Tensor &w = parameters_[i], &m = moments_[i], &v = moments_[parameters_.size() + i];
       if (!w.grad().defined()) continue;
-      m.lerp_(w.grad(), 1 - adam.beta1);
-      v.mul_(adam.beta2).addcmul_(w.grad(), w.grad(), 1 - adam.beta2);
-      if (w.dim() > 1 && adam.shrink != 1) w.mul_(adam.shrink);
-      w.addcdiv_(m, v.sqrt().add_(adam.epsilon), -adam.size);
+      if (!network_.embedded || i + 1 < parameters_.size()) {
+        adam_step(adam, w.grad(), w, m, v);
+        continue;
+      }
+      // Rows of a table that the batch did not read stay as they are.
+      const Tensor read = w.grad().ne(0).any(1).nonzero().squeeze(1);
+      const std::array rows = {w.index_select(0, read), m.index_select(0, read),
+                               v.index_select(0, read)};
+      adam_step(adam, w.grad().index_select(0, read), rows[0], rows[1], rows[2]);
+      for (int k = 0; const Tensor& whole : {w, m, v}) whole.index_copy_(0, read, rows[k++]);
     }
   }
 
@@ -68,8 +82,8 @@ class LibtorchEngine final : public Engine {
 
   /// A module that draws from the global generator, as torch's dropout does, has it to itself.
   Tensor forward(const Tensor& x, std::uint64_t seed) {
-    if (dense_ != nullptr) dense_->seed_dropout(seed);
-    if (dense_ != nullptr || !draws_) return setup_.network->forward(x);
+    if (network_.dense) network_.dense->seed_dropout(seed);
+    if (network_.dense || !draws_) return setup_.network->forward(x);
     Tensor out;
     draws_ = with_global_seed(seed, [&] { out = setup_.network->forward(x); });
     return out;
@@ -77,7 +91,7 @@ class LibtorchEngine final : public Engine {
 
   EngineSetup setup_;
   at::Device device_;
-  Dense* dense_;
+  Trainable network_;
   std::vector<Tensor> parameters_, moments_;
   bool running_ = false, draws_ = true;
 };

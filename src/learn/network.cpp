@@ -3,6 +3,8 @@
 #include <bit>
 
 #include "base/random.h"
+#include "learn/ridge.h"
+#include "nn/embedded.h"
 
 namespace architope {
 namespace {
@@ -47,7 +49,8 @@ Json with_family_defaults(Json shape, const Family& family) {
   return shape;
 }
 
-/// Its model is a chain of the features, the network and the scaling of the targets.
+/// Its model is a chain of the features, the network and the scaling of the targets. With a linear
+/// path, the first two are one term of a sum, and the linear model is the other.
 class NetworkLearning final : public Learning {
  public:
   NetworkLearning(const Lesson& lesson, const BuiltInFamily& family)
@@ -55,23 +58,28 @@ class NetworkLearning final : public Learning {
         seed_(derive_seed(lesson.seed, 3)),
         epoch_(lesson.start.state.empty() ? 0 : lesson.start.epoch) {
     const auto& [data, rows, candidate, seed, start, hardware] = lesson;
-    const bool tuning = start.model && start.state.empty();
-    const auto stage = [&](int index) { return lesson.start.model->members().at(index)->copy(); };
-    const int targets = static_cast<int>(data.y.size(1)), width = candidate.loss->width(targets);
-    const Task::Traits traits = candidate.loss->traits();
-    const ModulePtr unscaler =
-        tuning            ? stage(2)
-        : traits.residual ? fit_target_unscaler(settings_.recipe, data, rows, traits.degree < 2)
-                          : unit_unscaler(1, width);
-    const ModulePtr target_scaler = traits.residual ? unscaler : unit_unscaler(1, targets);
-    const Features features =
-        tuning ? Features{stage(0)}
-               : fit_features(settings_.recipe, data, rows, *target_scaler, derive_seed(seed, 1));
-    samples_.emplace(data, rows, features, target_scaler);
-    const ModulePtr network = start.model ? stage(1) : make(family, width, derive_seed(seed, 2));
-    engine_ =
-        make_engine(hardware, {network, candidate.loss, samples_->inputs(), targets, start.state});
-    model_ = chain({features.module, network, unscaler});
+    const Recipe& recipe = settings_.recipe;
+    Stages own = start.model ? stages_of(*start.model->copy()) : Stages();
+    const TargetScale scale = fit_target_scale(lesson, recipe, own.unscaler);
+    const bool path = recipe.path && candidate.loss->traits().residual;
+    if (path && !own.path) {
+      const Recipe straight{.trend = recipe.trend, .linear = true};
+      own.path = fit_ridge(lesson, straight, scale, kPathPenalty, 3);
+    }
+    const Features features = own.features ? Features{own.features}
+                                           : fit_features(recipe, data, rows, derive_seed(seed, 1));
+    samples_.emplace(data, rows, features.module, scale.scaler, own.path);
+    if (!own.network) {
+      const kernels::Embedding& embedding = features.embedding;
+      const int inputs = samples_->inputs() - embedding.columns() + embedding.width();
+      own.network =
+          with_embedding(embedding, make(family, inputs, scale.width, derive_seed(seed, 2)));
+    }
+    engine_ = make_engine(
+        hardware, {own.network, candidate.loss, samples_->inputs(), scale.targets, start.state});
+    model_ = own.path ? chain({blend({chain({features.module, own.network}), own.path}, {{1, 1}}),
+                               scale.unscaler})
+                      : chain({features.module, own.network, scale.unscaler});
   }
 
   Checkpoint run_to(int epoch) override {
@@ -81,11 +89,24 @@ class NetworkLearning final : public Learning {
   }
 
  private:
-  [[nodiscard]] ModulePtr make(const BuiltInFamily& family, int outputs, std::uint64_t seed) const {
+  static constexpr double kPathPenalty = 100;
+
+  struct Stages {
+    ModulePtr features, network, unscaler, path;
+  };
+
+  static Stages stages_of(const Module& model) {
+    const auto& outer = model.members();
+    if (outer.size() == 3) return {outer[0], outer[1], outer[2]};
+    const auto &terms = outer[0]->members(), &inner = terms[0]->members();
+    return {inner[0], inner[1], outer[1], terms[1]};
+  }
+
+  [[nodiscard]] ModulePtr make(const BuiltInFamily& family, int inputs, int outputs,
+                               std::uint64_t seed) const {
     ModulePtr network;
     const auto body = [&] {
-      network = family.make(samples_->inputs(), outputs,
-                            with_family_defaults(settings_.shape, family), seed);
+      network = family.make(inputs, outputs, with_family_defaults(settings_.shape, family), seed);
     };
     family.check ? body() : (void)with_global_seed(seed, body);
     return network;
@@ -110,9 +131,8 @@ class NetworkLearner final : public Learner {
   [[nodiscard]] Json defaults() const override {
     const Json none;
     Fields fields(none, "");
-    Json all = network_json(read_shared_settings(fields));
-    for (const std::string& key : fields.known()) all.emplace(key, nullptr);
-    return with_family_defaults(all, family_);
+    const Json usual = network_json(read_shared_settings(fields));
+    return with_family_defaults(fields.with_known_keys(usual), family_);
   }
 
   [[nodiscard]] Json checked(const Json& json, const std::string& path) const override {
@@ -131,13 +151,18 @@ class NetworkLearner final : public Learner {
     return space;
   }
 
-  [[nodiscard]] double cost(const Candidate& candidate, int columns) const override {
+  [[nodiscard]] double cost(const Candidate& candidate, std::size_t rows,
+                            int columns) const override {
     const auto [shape, recipe, training] = network_settings(candidate);
     const bool dense = candidate.family == "dense";
     const double height = dense ? shape.value("height", 50.0) : 1000;
     const double depth = dense ? shape.value("depth", 1.0) : 1;
-    const double features = columns * (1 + recipe.bins / 2.0) + 2 * recipe.waves;
-    return height * (2 * features + 3 * std::max(0.0, depth - 1) * height + 10);
+    const double gridded = recipe.grid > 0 && columns * recipe.embedding <= 384 ? columns : 0;
+    const double features = columns + std::min(768.0, columns * recipe.bins / 2.0) +
+                            2 * recipe.waves + 1.5 * gridded * recipe.embedding;
+    const double products = height * (2 * features + 3 * std::max(0.0, depth - 1) * height + 10);
+    // Adam's pass over the weights costs as much as some 25 rows a step.
+    return 1e-9 * rows * (products / 200 * (1 + 25.0 / training.batch) + 25 * gridded);
   }
 
   [[nodiscard]] bool passes_shorter_runs(const Candidate& candidate) const override {
@@ -150,8 +175,16 @@ class NetworkLearner final : public Learner {
     NetworkSettings settings = network_settings(candidate);
     Training& training = settings.training;
     const double factor = std::sqrt(static_cast<double>(from) / static_cast<double>(to));
-    training.epochs = std::max<int>(3, std::lround(training.epochs * std::min(factor, 2.0)));
-    training.batch = batch_for(to);
+    training.epochs = std::max<int>(4, std::lround(training.epochs * std::min(factor, 4.0)));
+    training.batch = std::max(8, training.batch * batch_for(to) / batch_for(from));
+    // The shortest waves and cells span a fixed number of rows.
+    Recipe& recipe = settings.recipe;
+    recipe.place_frequency = std::min(std::round(recipe.place_frequency / factor), 1e6);
+    recipe.time_frequency = std::min(std::round(recipe.time_frequency / factor / factor), 1e6);
+    if (to < from)
+      recipe.grid =
+          std::max(std::min(recipe.grid, 8), static_cast<int>(recipe.grid / factor / factor));
+    recipe.date_grid = static_cast<int>(std::min(recipe.date_grid / factor / factor, 65'536.0));
     training.weight_decay *= std::min(factor, 1.0);
     return network_candidate(settings, candidate.loss, candidate.family);
   }

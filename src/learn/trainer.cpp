@@ -24,9 +24,13 @@ kernels::AdamStep adam_at(const Training& training, std::int64_t step, std::int6
 
 }  // namespace
 
-Samples::Samples(const Dataset& data, const Rows& rows, Features features, ModulePtr unscaler,
-                 std::size_t cache_bytes)
-    : data_(data), rows_(rows), features_(std::move(features)), unscaler_(std::move(unscaler)) {
+Samples::Samples(const Dataset& data, const Rows& rows, ModulePtr features, ModulePtr unscaler,
+                 ModulePtr path, std::size_t cache_bytes)
+    : data_(data),
+      rows_(rows),
+      features_(std::move(features)),
+      unscaler_(std::move(unscaler)),
+      path_(std::move(path)) {
   inputs_ = static_cast<int>(expand(Rows{0}).x.size(1));
   if (rows.size() * inputs_ * sizeof(float) <= cache_bytes) cache_ = expand(all_rows(size()));
 }
@@ -39,11 +43,9 @@ Samples::Chunk Samples::expand(std::span<const std::int32_t> positions) const {
     rows.push_back(rows_[position]);
     if (!data_.weights.empty()) chunk.weights.push_back(data_.weights[rows.back()]);
   }
-  chunk.x = forward_rows(*features_.module, data_.x, rows).contiguous();
-  if (const Tensor& replacement = features_.cross_fitted; replacement.defined()) {
-    chunk.x.slice(1, -replacement.size(1)).copy_(take_rows(replacement, positions));
-  }
+  chunk.x = forward_rows(*features_, data_.x, rows).contiguous();
   chunk.y = scale_targets(*unscaler_, take_rows(data_.y, rows)).contiguous();
+  if (path_) chunk.y -= forward_rows(*path_, data_.x, rows);
   return chunk;
 }
 

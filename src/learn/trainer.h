@@ -28,8 +28,9 @@ class Samples {
   };
 
   /// Features are expanded once if they fit in `cache_bytes`, and otherwise anew for each chunk.
-  Samples(const Dataset& data, const Rows& rows, Features features, ModulePtr unscaler,
-          std::size_t cache_bytes = 256 << 20);
+  /// What `path` predicts, if there is one, is taken off the scaled targets.
+  Samples(const Dataset& data, const Rows& rows, ModulePtr features, ModulePtr unscaler,
+          ModulePtr path = {}, std::size_t cache_bytes = 256 << 20);
 
   [[nodiscard]] std::int64_t size() const { return std::ssize(rows_); }
   [[nodiscard]] int inputs() const { return inputs_; }
@@ -40,8 +41,7 @@ class Samples {
  private:
   const Dataset& data_;
   const Rows& rows_;
-  Features features_;
-  ModulePtr unscaler_;
+  ModulePtr features_, unscaler_, path_;
   int inputs_ = 0;
   Chunk cache_;
 };

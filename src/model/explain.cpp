@@ -15,7 +15,9 @@ Tensor typical_rows(const std::vector<Input>& inputs, const Tensor& x,
       const auto commonest =
           std::ranges::max_element(counts, {}, [](auto& entry) { return entry.second; });
       const bool text = inputs[j].kind == ColumnKind::category;
-      row.push_back(counts.empty() ? NAN : text ? commonest->first : values.quantile(0.5));
+      row.push_back(values.sorted().size() < kPooledRows ? NAN
+                    : text ? (commonest->second < kPooledRows ? -1 : commonest->first)
+                           : values.pooled(0.5));
     }
     return to_tensor(row);
   };
@@ -24,7 +26,8 @@ Tensor typical_rows(const std::vector<Input>& inputs, const Tensor& x,
   const Tensor overall = typical(all);
   std::vector<Tensor> rows;
   rows.reserve(lists.size());
-  for (const Rows& list : lists) rows.push_back(list.empty() ? overall : typical(list));
+  for (const Rows& list : lists)
+    rows.push_back(list.size() < kPooledRows ? overall : typical(list));
   return at::stack(rows);
 }
 

@@ -6,7 +6,7 @@
 namespace architope {
 
 /// float64 [lists, columns]: the median of each number and the commonest of each label, for each
-/// list of rows. An empty list takes those of all the lists together.
+/// list of rows. Too short a list takes those of all the lists together.
 Tensor typical_rows(const std::vector<Input>& inputs, const Tensor& x,
                     const std::vector<Rows>& lists);
 

@@ -49,9 +49,9 @@ bool is_retrainable(const Model& model) {
              return dates.column >= 0 && dates.column < model.schema.inputs.size();
            });
   };
-  return model.intervals.spread && model.typical.defined() && model.fingerprints.defined() &&
-         record.rows > 0 && !record.members.empty() && record.parts.size() == parts &&
-         model.parts.size() == parts && model.parts.back().base && model.parts.back().spread &&
+  return model.intervals.spread && model.typical.defined() && record.rows > 0 &&
+         !record.members.empty() && record.parts.size() == parts && model.parts.size() == parts &&
+         model.parts.back().base && model.parts.back().spread &&
          std::ranges::all_of(model.parts, is_whole);
 }
 
@@ -65,7 +65,7 @@ std::string model_to_bytes(const Model& model) {
                    {"floor", model.floor},
                    {"spread", model.intervals.spread}},
                   {{"typical", model.typical},
-                   {"fingerprints", model.fingerprints},
+
                    {"scores", model.intervals.pooled}}};
   for (std::size_t i = 0; i < model.intervals.scores.size(); ++i) {
     archive.tensors[fmt::format("scores{}", i)] = model.intervals.scores[i];
@@ -89,7 +89,6 @@ Model model_from_bytes(std::string_view bytes) {
       model.intervals.scores.push_back(archive.tensors[fmt::format("scores{}", i)]);
     }
     model.typical = archive.tensors["typical"];
-    model.fingerprints = archive.tensors["fingerprints"];
     read_card(archive.manifest.at("card"), model);
     if (model.record.made_by != Record::Maker::fit) return model;
     model.parts = archive.version == 1 ? parts_of_format1(model) : read_parts(archive);

@@ -7,7 +7,8 @@ namespace architope {
 /// A part with fewer held-out rows than this uses the scores of all parts.
 inline constexpr std::int64_t kFewestOwnScores = 100;
 
-/// `scores` ([rows, targets]) in rising order, thinned to a bounded number.
+/// Evenly spaced quantiles of `scores` ([rows, targets]). They are read off the means of runs of
+/// scores, so that none is the error of one row.
 Tensor sorted_scores(const Tensor& scores);
 
 /// float64 [parts + 1, targets]: the multiples of the spread that give this coverage.

@@ -36,11 +36,9 @@ void compose_parts(Model& model, const PartitionPtr& partition) {
     const auto divided = [&](const ModulePtr& inside, const ModulePtr& outside) {
       return inside ? divided_by_dates(part.dates, model.schema.inputs, inside, outside) : nullptr;
     };
-    // The terms of f_0 come first, so that every part adds up its terms in one order.
-    const ModulePtr f0 = model.parts.back().base;
-    networks.push_back(divided(
-        part.correction ? flat_blend({f0, part.correction, part.base}, {{0, 1, 1}}) : part.base,
-        part.beyond));
+    networks.push_back(
+        divided(part.correction ? flat_blend({part.base, part.correction}, {{1, 1}}) : part.base,
+                part.beyond));
     const bool widens = part.spread && part.widening > 1;
     spreads.push_back(
         divided(part.spread, widens ? blend({part.spread}, {{part.widening}}) : nullptr));

@@ -71,7 +71,7 @@ void to_json(Json& json, const Record::Kept& kept) {
   json = {{"effort", kept.effort.name},
           {"folds", kept.folds},
           {"allow-negative", kept.allow_negative},
-          {"no-neighbours", kept.no_neighbours}};
+          {"neighbours", kept.neighbours}};
   set_if_any(json, "weight", kept.weight);
   set_if_any(json, "group", kept.group);
   set_if_any(json, "time", kept.time);
@@ -83,7 +83,7 @@ void from_json(const Json& json, Record::Kept& kept) {
   kept.effort = static_cast<Effort>(kept.effort);
   kept.folds = static_cast<int>(std::clamp(json.value("folds", 4.0), 2.0, 100.0));
   read_if_any(json, "allow-negative", kept.allow_negative);
-  read_if_any(json, "no-neighbours", kept.no_neighbours);
+  read_if_any(json, "neighbours", kept.neighbours);
   read_if_any(json, "weight", kept.weight);
   read_if_any(json, "group", kept.group);
   read_if_any(json, "time", kept.time);

@@ -32,6 +32,10 @@ ModulePtr flat_blend(const std::vector<ModulePtr>& members, std::span<const doub
   return terms.sum();
 }
 
+ModulePtr mean_of(const std::vector<ModulePtr>& members) {
+  return blend(members, std::vector(members.size(), 1.0 / static_cast<double>(members.size())));
+}
+
 std::pair<ModulePtr, ModulePtr> split_blend(const ModulePtr& whole, const ModulePtr& other) {
   if (!other) return {whole, nullptr};
   Terms all, others, apart, shared;

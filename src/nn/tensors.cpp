@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "base/threads.h"
+#include "kernels/gram.h"
 
 namespace architope {
 namespace {
@@ -28,6 +29,13 @@ Tensor forward_in_blocks(Module& module, std::int64_t rows, int threads,
 }
 
 }  // namespace
+
+Tensor gram_of(const Tensor& x) {
+  Tensor gram = at::empty({x.size(1), x.size(1)}, at::kDouble);
+  kernels::gram(x.contiguous().const_data_ptr<double>(), x.size(0), x.size(1),
+                gram.data_ptr<double>());
+  return gram;
+}
 
 Tensor uniform(at::IntArrayRef sizes, double bound, std::uint64_t seed) {
   Tensor values = at::empty(sizes, at::kFloat);

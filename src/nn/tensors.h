@@ -29,6 +29,9 @@ inline Tensor take_rows(const Tensor& tensor, std::span<const std::int32_t> rows
   return tensor.index_select(0, at::tensor(at::ArrayRef<int>(rows.data(), rows.size()), at::kInt));
 }
 
+/// The transpose of the float64 matrix `x`, times `x`.
+Tensor gram_of(const Tensor& x);
+
 Tensor uniform(at::IntArrayRef sizes, double bound, std::uint64_t seed);
 
 /// `module` on the rows of `x`, with no gradient, a block at a time so that memory stays small.

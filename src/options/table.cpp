@@ -37,7 +37,8 @@ std::vector<Option> option_table(O& options) {
 
   ARCHITOPE_OPTION(effort, "", "The budget of work")
   ARCHITOPE_ONLY("fit", time_limit, "SECONDS", "Start no optional work after this; 0 for no limit")
-  ARCHITOPE_OPTION(no_neighbours, "", "Keep no training rows in the model")
+  ARCHITOPE_OPTION(neighbours, "", "Allow training rows in the model, for a little more accuracy")
+  ARCHITOPE_OPTION(no_neighbours, "", "Do not, even if a configuration or the --like model does")
   ARCHITOPE_ONLY("fit", like, "MODEL", "Retrain with this model's settings and partition")
   ARCHITOPE_OPTION(trials, "N", "Candidates to try; 0 for as many as suit", 0, 100'000)
   ARCHITOPE_OPTION(folds, "N", "Folds of cross-validation", 2, 100)

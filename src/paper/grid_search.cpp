@@ -55,7 +55,7 @@ void keep_best(std::vector<GridTrial*>& runs, double budget) {
   runs = std::move(kept);
 }
 
-std::vector<GridTrial> share_runs(const Search& search, int columns) {
+std::vector<GridTrial> share_runs(const Search& search, const Dataset& data) {
   std::map<std::string, std::size_t> index;
   std::vector<GridTrial> runs;
   if (search.candidates.size() == 1 || search.folds.empty()) return runs;
@@ -71,7 +71,7 @@ std::vector<GridTrial> share_runs(const Search& search, int columns) {
     run.longest.epochs = *run.checkpoints.rbegin();
   }
   for (GridTrial& run : runs) {
-    run.cost = learner_of(run.longest).cost(run.longest, columns) * run.longest.epochs;
+    run.cost = cost_of(run.longest, search.rows.size(), data);
     for (const int part : {1, 2, 3, 4, 6, 8, 12, 14, 16, 20, 24, 28, 30}) {
       run.checkpoints.insert(run.epoch_at(part));
     }
@@ -138,8 +138,7 @@ std::vector<SearchResult> grid_search(Runner& runner, const Objective& objective
   std::vector<double> costs(searches.size());
   runs.reserve(searches.size());
   for (std::size_t s = 0; s < searches.size(); ++s) {
-    for (GridTrial& run :
-         runs.emplace_back(share_runs(searches[s], objective.data().inputs.size()))) {
+    for (GridTrial& run : runs.emplace_back(share_runs(searches[s], objective.data()))) {
       alive[s].push_back(&run);
       costs[s] += run.cost;
     }

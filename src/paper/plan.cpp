@@ -3,6 +3,7 @@
 #include <regex>
 
 #include "base/random.h"
+#include "features/recipe.h"
 #include "nn/dense.h"
 #include "paper/units.h"
 #include "partition/boxes.h"

@@ -1,5 +1,3 @@
-#include <set>
-
 #include "base/fields.h"
 #include "base/names.h"
 #include "features/schema.h"
@@ -30,13 +28,14 @@ Range cell_of(int column, const std::vector<double>& cuts, double value) {
           above == cuts.end() ? Range().high : *above};
 }
 
-/// One box for each combination of values, or of intervals between cuts, that `rows` hold.
+/// One box for each combination of values, or of intervals between cuts, that enough of `rows`
+/// hold.
 std::vector<Box> occupied_cells(const PartitionSpec& spec, const Dataset& data, const Rows& rows) {
   std::vector<int> columns;
   columns.reserve(spec.axes.size());
   for (const auto& axis : spec.axes) columns.push_back(input_index(data.inputs, axis.column));
   const auto x = data.x.accessor<double, 2>();
-  std::set<std::vector<double>> corners;
+  std::map<std::vector<double>, int> corners;
   std::vector<double> corner(columns.size());
   for (const auto row : rows) {
     const auto unknown = [&](int j) {
@@ -47,11 +46,12 @@ std::vector<Box> occupied_cells(const PartitionSpec& spec, const Dataset& data, 
     for (int j = 0; j < columns.size(); ++j) {
       corner[j] = cell_of(columns[j], spec.axes[j].cuts, x[row][columns[j]]).low;
     }
-    corners.insert(corner);
+    ++corners[corner];
     limit_parts(corners.size());
   }
   std::vector<Box> boxes;
-  for (const auto& low : corners) {
+  for (const auto& [low, count] : corners) {
+    if (count < kPooledRows) continue;
     Box& box = boxes.emplace_back();
     for (int j = 0; j < columns.size(); ++j) {
       box.ranges.push_back(cell_of(columns[j], spec.axes[j].cuts, low[j]));
@@ -73,12 +73,14 @@ std::pair<std::string, std::string> sides_of(const std::string& merge,
   return {merge.substr(0, cut), merge.substr(cut + 1)};
 }
 
-void merge_parts(const std::vector<std::string>& merges, std::vector<Box>& boxes) {
+/// A label too rare to be stored has no box to merge, so its rows stay in no part.
+void merge_parts(const PartitionSpec& spec, std::vector<Box>& boxes) {
   std::vector<std::string> names;
   names.reserve(boxes.size());
   for (const Box& box : boxes) names.push_back(box.part);
-  for (const std::string& merge : merges) {
+  for (const std::string& merge : spec.merges) {
     const auto [from, into] = sides_of(merge, names);
+    if (!find_name(from, names) && find_name(from, spec.labels)) continue;
     const std::string old_name = boxes[part_index(names, from)].part;
     const auto taker = find_name(into, names);
     const std::string new_name = taker ? boxes[*taker].part : into;
@@ -137,7 +139,7 @@ PartitionPtr fit_partition(const PartitionSpec& spec, const Dataset& data, const
   }
   std::vector<Box> boxes = spec.kind == Kind::columns ? occupied_cells(spec, data, rows)
                                                       : stated_boxes(spec, data.inputs);
-  merge_parts(spec.merges, boxes);
+  merge_parts(spec, boxes);
   return box_partition(boxes, data.inputs);
 }
 

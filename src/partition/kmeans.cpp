@@ -42,9 +42,9 @@ PartitionPtr kmeans_partition(const Dataset& data, const Rows& rows,
                                   data.inputs[column].name));
     }
     const Distribution values(column_at(data.x, column, sample));
-    Scaling& scaling = scalings.emplace_back(standard_scaling(column, values));
-    scaling.low = scaling.centre - 1e6 * values.deviation();
-    scaling.high = scaling.centre + 1e6 * values.deviation();
+    Scaling& scaling = scalings.emplace_back(coarse_scaling(column, values));
+    scaling.low = scaling.centre - 1e6 / std::max(scaling.factor, 1e-150);
+    scaling.high = scaling.centre + 1e6 / std::max(scaling.factor, 1e-150);
   }
   const ModulePtr standardise = scaler(scalings);
   const Tensor points = forward_rows(*standardise, data.x, sample).to(at::kDouble);

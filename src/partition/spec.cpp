@@ -111,6 +111,8 @@ PartitionSpec parse_partition(const Json& stated, const std::vector<std::string>
     }
   }
   spec.merges = merges;
+  for (std::size_t i = 0; i < spec.axes.size() && !merges.empty(); ++i)
+    std::ranges::copy(table.column(spec.axes[i].column).labels, std::back_inserter(spec.labels));
   return spec;
 }
 

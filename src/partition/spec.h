@@ -24,6 +24,7 @@ struct PartitionSpec {
   std::string name;  ///< Of a registered partition.
   Json settings;
   std::vector<std::string> merges;  ///< FROM=INTO
+  std::vector<std::string> labels;  ///< All that the table has in the axes, if there are merges.
 
   [[nodiscard]] std::vector<std::string> columns() const;
 };

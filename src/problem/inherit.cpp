@@ -66,7 +66,7 @@ O with_kept_options(const Model& model, O options) {
 
 Record::Kept kept_options(const Options& options) {
   return {options.weight, options.group, options.time,           options.effort,
-          options.folds,  options.zero,  options.allow_negative, options.no_neighbours};
+          options.folds,  options.zero,  options.allow_negative, keeps_rows(options)};
 }
 
 Options inherited(const Model& model, const Options& options) {

@@ -5,6 +5,10 @@
 // The options that retraining takes from a model that `fit` made.
 namespace architope {
 
+inline bool keeps_rows(const Options& options) {
+  return options.neighbours && !options.no_neighbours;
+}
+
 /// What a model's record keeps of the options that made it.
 Record::Kept kept_options(const Options& options);
 

@@ -46,13 +46,16 @@ std::string percent(double share) {
 std::string settings_text(const Json& settings) {
   const Json unremarkable = {{"family", "dense"}, {"depth", 1}, {"power", 1.0}, {"trend", true}};
   std::vector<std::string> words;
-  for (const char* key :
-       {"family", "rate", "height", "s", "depth", "epochs", "input-dropout", "dropout",
-        "weight-decay", "bins", "waves", "codes", "means", "power", "trend", "linear"}) {
+  for (const char* key : {"family", "rate", "height", "s", "depth", "epochs", "input-dropout",
+                          "dropout", "weight-decay", "bins", "leaves", "penalty", "waves", "grid",
+                          "codes", "means", "power", "trend", "linear"}) {
     const Json value = settings.value(key, Json());
     const Json usual = unremarkable.value(key, value.is_boolean() ? Json(false) : Json(0));
     if (!value.is_null() && value != usual)
-      words.push_back(fmt::format("{} {}", key, plain_text(value)));
+      words.push_back(fmt::format("{} {}", key,
+                                  value.is_number_float()
+                                      ? fmt::format("{:.3g}", value.get<double>())
+                                      : plain_text(value)));
   }
   if (settings.contains("columns"))
     words.push_back(fmt::format("{} columns", settings["columns"].size()));

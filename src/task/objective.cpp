@@ -13,11 +13,25 @@ Objective::Objective(TaskPtr task, const Dataset& data, const Rows& rows)
   if (y.size(1) > 1) factors_ = deviations[0] / deviations;
 }
 
+Tensor Objective::unweighted(const Tensor& scores, const Tensor& y) const {
+  return factors_.defined() ? sized_->losses((scores - y) * factors_, at::zeros_like(y))
+                            : sized_->losses(scores, y);
+}
+
+std::function<std::vector<double>(const Tensor&)> Objective::for_many(const Rows& rows,
+                                                                      std::int64_t count) const {
+  std::vector<double> weights;
+  weights.reserve(rows.size());
+  for (const int row : rows) weights.push_back(data_.weight(row));
+  return [this, count, y = take_rows(data_.y, rows).repeat({count, 1}),
+          weight = to_tensor(weights)](const Tensor& scores) {
+    const Tensor each = unweighted(scores.flatten(0, 1), y).view({count, weight.size(0)});
+    return to_vector<double>(each.mv(weight).nan_to_num(INFINITY));
+  };
+}
+
 std::vector<double> Objective::losses(const Tensor& scores, const Rows& rows) const {
-  const Tensor y = take_rows(data_.y, rows);
-  auto values = to_vector<double>(factors_.defined()
-                                      ? sized_->losses((scores - y) * factors_, at::zeros_like(y))
-                                      : sized_->losses(scores, y));
+  auto values = to_vector<double>(unweighted(scores, take_rows(data_.y, rows)));
   for (std::size_t i = 0; i < rows.size(); ++i) values[i] *= data_.weight(rows[i]);
   return values;
 }

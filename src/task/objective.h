@@ -16,6 +16,9 @@ class Objective {
   [[nodiscard]] std::vector<double> losses(const Tensor& scores, const Rows& rows) const;
   /// Their sum over that of the weights; infinite where that is not a number.
   [[nodiscard]] double mean(const Tensor& scores, const Rows& rows) const;
+  /// A function from the scores of `count` models, [count, rows, width], to the total loss of each.
+  [[nodiscard]] std::function<std::vector<double>(const Tensor&)> for_many(
+      const Rows& rows, std::int64_t count) const;
   /// float64 [rows, targets]: how far the predictions that `scores` stand for miss.
   [[nodiscard]] Tensor misses(const Tensor& scores, const Rows& rows) const;
 
@@ -25,6 +28,8 @@ class Objective {
   [[nodiscard]] std::string name() const { return sized_->name(); }
 
  private:
+  [[nodiscard]] Tensor unweighted(const Tensor& scores, const Tensor& y) const;
+
   TaskPtr task_, sized_;
   const Dataset& data_;
   Tensor factors_;  ///< Undefined for one target, or if residuals have no meaning.

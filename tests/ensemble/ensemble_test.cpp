@@ -1,6 +1,9 @@
+#include <set>
 #include "base/random.h"
 #include "ensemble/metric.h"
 #include "ensemble/mixture.h"
+#include "ensemble/pooling.h"
+#include "ensemble/portfolio.h"
 #include "nn/neighbours.h"
 #include "support/support.h"
 
@@ -30,6 +33,46 @@ TEST(Mixture, AFoldIsScoredWithWeightsFromTheOtherFolds) {
         module, {module, module}, {data.y.slice(0, 0, 2) + first, data.y.slice(0, 2) + second}};
   };
   EXPECT_EQ(held_error(mix({member(0, 1), member(1, 0)}, validation), validation), 1);
+}
+
+TEST(Mixture, OnFewRowsEqualMembersKeepTheirShares) {
+  const Dataset data{{}, at::zeros({60, 1}, at::kDouble), uniform({60, 1}, 1, 1).to(at::kDouble)};
+  const Rows rows = all_rows(60);
+  const Objective objective(make_task("mse"), data, rows);
+  std::vector<Tensor> members(6);
+  for (int i = 0; i < 6; ++i) members[i] = uniform({60, 1}, 0.1, i + 2).to(at::kDouble);
+  const std::vector<int> once = greedy_order(objective, members, rows, 16);
+  const auto top =
+      std::ranges::max(indices(6), {}, [&](int i) { return std::ranges::count(once, i); });
+  EXPECT_LT(greedy_weights(objective, members, rows)[top],
+            0.8 * std::ranges::count(once, top) / once.size());
+}
+
+TEST(Pooling, EveryClusterHasThreePointsOrMoreAndNearPointsShareOne) {
+  // Each value is a power of 2, so a cluster's mean shows its members.
+  const Tensor line = at::arange(23, at::kFloat);
+  const Cloud clusters = pooled({(line + (line / 4).floor() * 9).unsqueeze(1), at::exp2(line)});
+  EXPECT_THAT(
+      to_vector<float>(clusters.values),
+      testing::ElementsAre(3.75, 60, 960, 15'360, 245'760, testing::FloatEq(7 * 1'048'576 / 3.0)));
+}
+
+TEST(Portfolio, HasEveryLearnerEarlyAndSuitsTablesOfAnySize) {
+  const Dataset data{
+      {{{"x"}}}, at::zeros({300'000, 1}, at::kDouble), at::zeros({300'000, 1}, at::kDouble)};
+  for (const int rows : {2, 300'000}) {
+    const auto candidates =
+        suited_candidates(stored_portfolio(), data, all_rows(rows), make_task("mse"), true);
+    ASSERT_EQ(candidates.size(), plan_for(Effort::thorough).candidates);
+    std::set<std::string> families;
+    for (const Candidate& own :
+         std::span(candidates).first(plan_for(Effort::standard).candidates)) {
+      families.insert(own.family);
+      EXPECT_EQ(own.loss->name(), "mse");
+      EXPECT_FALSE(fills_in_dates(own));
+    }
+    EXPECT_THAT(families, testing::IsSupersetOf({"dense", "trees", "second-order"}));
+  }
 }
 
 TEST(Mixture, AModuleThatBlendsShareRunsOnce) {

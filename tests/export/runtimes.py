@@ -204,8 +204,23 @@ class Exports(unittest.TestCase):
             return np.sin(3 * latitude) * np.sin(3 * longitude) + np.sin(when / 3e6)
 
         self.write_pattern(law)
-        self.train("fit", "m.architope", effort="quick", partition="size")
-        self.check_fitted(["neighbours", "architope", "architope"])
+        for neighbours in (False, True):
+            config = {"partition": "size", "candidates": [{"bins": 0}], "neighbours": neighbours}
+            self.train("fit", "m.architope", effort="quick", **config)
+            self.check_fitted(["neighbours", "architope", "architope"])
+
+    def test_each_learner(self):
+        for kind, candidate in [
+            ("forest", {"family": "trees", "epochs": 60, "leaves": 40, "power": 0.5}),
+            ("embedded", {"family": "linear", "bins": 4}),
+            ("embedded", {"grid": 32, "date-grid": 100, "means": True, "linear-path": True}),
+            ("dense", {"family": "second-order", "height": 2, "epochs": 10}),
+        ]:
+            for target in (["y"], ["y", "z"]):
+                with self.subTest(candidate=candidate, target=target):
+                    config = {"partition": "none", "candidates": [candidate], "target": target}
+                    self.train("fit", "m.architope", effort="quick", **config)
+                    self.check_fitted([kind])
 
     def test_constructions(self):
         table = {"x": np.linspace(-0.2, 1.2, 99), "x1": np.linspace(-0.1, 1.1, 99)}

@@ -25,6 +25,10 @@ TEST(FeatureLoops, EqualTheirDefinitionsAtRaggedSizes) {
   expect_twins_agree(
       scaler({{1, 1, 2, 0.5, -2, 3}, {2, 0, 1, 0, -1, 9, true, 2}}, {.soft_clip = 3}), x, 1e-6);
   expect_twins_agree(missing_flags({1, 0}), x, 0);
+  expect_twins_agree(lookup({1, 2}, {uniform({5, 1}, 1, 7), uniform({3, 1}, 1, 8)}), x, 0);
+  expect_twins_agree(
+      ranks({{-1, 1}, {-3, 0, 0.5, 2}, to_vector<double>(at::linspace(-2, 2, kRankEdges))}),
+      uniform({50, 3}, 4, 9), 1e-6);
   expect_twins_agree(indicators({1, 1, 2}, {0, 2, -1}, 0.5), x, 0);
   expect_twins_agree(concatenate({missing_flags({1, 0}), indicators({2}, {1}, 1)}), x, 0);
   expect_twins_agree(

@@ -94,7 +94,7 @@ TEST(Features, HeldOutRowsChangeNothingThatIsFitted) {
     const Recipe recipe{.power = 0, .bins = 8, .waves = 4};
     const Rows rows = all_rows(kFittedRows);
     const ModulePtr unscaler = fit_target_unscaler(recipe, data, rows);
-    const ModulePtr features = fit_features(recipe, data, rows, *unscaler, 1).module;
+    const ModulePtr features = fit_features(recipe, data, rows, 1).module;
     return at::cat({features->forward(places().x), scale_targets(*unscaler, places().y)}, 1);
   };
   const Dataset changed = places();
@@ -111,8 +111,9 @@ TEST(TargetScaling, IsUndoneForEveryPower) {
   for (const double power : {0.0, 0.5, 1.0}) {
     const ModulePtr unscaler = fit_target_unscaler({.power = power}, data, all_rows(kFittedRows));
     const Tensor scaled = scale_targets(*unscaler, y);
-    EXPECT_NEAR(scaled.mean().item<double>(), 0, 1e-6);
-    EXPECT_NEAR(scaled.square().mean().item<double>(), 1, 1e-6);
+    // The centre and the scale are rounded, so that they give no row away.
+    EXPECT_NEAR(scaled.mean().item<double>(), 0, 0.04);
+    EXPECT_NEAR(scaled.std().item<double>(), 1, 0.04);
     EXPECT_LT(gap(unscaler->forward(scaled) / y, at::ones_like(y)), 1e-6);
   }
 }

@@ -24,7 +24,7 @@ Table label_table(const std::vector<std::string>& labels) {
 }
 
 Schema label_schema(const std::vector<std::string>& labels, int rows) {
-  return infer_schema(label_table(labels), all_rows(rows), {}).schema;
+  return infer_schema(label_table(labels), thrice(rows), {}).schema;
 }
 
 TEST(Schema, LeavesOutColumnsThatCannotPredictAndSaysWhy) {
@@ -83,7 +83,7 @@ TEST(Schema, CaseDividesCodesButNotWords) {
 
 TEST(Schema, NewLabelsComeAfterTheOldOnesEachOnce) {
   const Table later = label_table({"Paris", "OSLO", "PARIS", "Aarau"});
-  EXPECT_THAT(widened(label_schema({"Oslo", "Bern"}, 2), later, all_rows(4)).inputs[0].levels,
+  EXPECT_THAT(widened(label_schema({"Oslo", "Bern"}, 2), later, thrice(4)).inputs[0].levels,
               ElementsAre("Bern", "Oslo", "Aarau", "Paris"));
 }
 
@@ -110,7 +110,7 @@ TEST(Encode, MatchesLabelsByTextAndCountsUnseenOnes) {
                           label_table({"Lima", "Oslo", "BERN", "ZÜRICH"}), &novelties);
   EXPECT_THAT(to_vector<double>(x), ElementsAre(-1, 1, 0, 2, IsNan()));
   EXPECT_THAT(novelties.message(),
-              HasSubstr(R"(1 missing in "city"; 1 with an unseen label in "city")"));
+              HasSubstr(R"(1 missing in "city"; 1 with a rare or unseen label in "city")"));
 }
 
 TEST(Encode, LabelsThatDifferOnlyInCaseStayApart) {

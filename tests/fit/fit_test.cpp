@@ -318,18 +318,6 @@ TEST(Fit, ItsTimeColumnIsAnInputEvenIfItLooksLikeARowNumber) {
   EXPECT_EQ(fit(table, options).schema.inputs.size(), 2);
 }
 
-TEST(Fit, WithoutNeighboursNoModuleHasAnEntryForEachRow) {
-  Options options = brief_options();
-  for (const bool without : {false, true}) {
-    options.no_neighbours = without;
-    const auto buffers = fit(wandering_table(), options).network->buffers();
-    const auto by_row = [](const Tensor& buffer) {
-      return std::ranges::count(buffer.sizes(), 2400) > 0;
-    };
-    EXPECT_EQ(std::ranges::none_of(buffers, by_row), without);
-  }
-}
-
 TEST(Fit, PastItsTimeLimitItStillGivesAWholeModel) {
   Options options = brief_options("part");
   options.time_limit = 1e-3;

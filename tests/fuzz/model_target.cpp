@@ -82,7 +82,11 @@ std::vector<std::string> model_seeds() {
   }
   // What `fit` adds: intervals, blends, and a correction from neighbours.
   Options options = brief_options();
-  options.candidates = {{{"height", 2}, {"depth", 1}, {"epochs", 1}}};
+  options.candidates =
+      Json::parse(R"([{"family": "trees", "leaves": 3, "leaf-rows": 3, "epochs": 2}])");
+  seeds.push_back(unsealed(fit(pattern("oblique", 40, 2), options)));
+  options.candidates = {
+      {{"height", 2}, {"depth", 1}, {"epochs", 1}, {"grid", 4}, {"embedding", 1}}};
   Model model = fit(pattern("oblique", 40, 2), options);
   const Tensor points = at::linspace(-1, 1, 20).unsqueeze(1);
   const ModulePtr near = std::make_shared<Neighbours>(scaler({{}}, {}), points, points, 1);

@@ -24,6 +24,7 @@ struct Case {
   bool weighted = false;
   bool sparse_inputs = false, sparse_units = false;
   bool exact_in_bf16 = false;
+  int embedding = 0;  ///< If positive, the size of the vectors of a label and of a number.
 };
 
 /// A case's network and rows. The batch takes every other row, backwards.
@@ -45,6 +46,14 @@ struct Bench {
     for (const Tensor& tensor : {x, arrays[0]}) {
       if (c.exact_in_bf16) tensor.copy_(tensor.to(at::kBFloat16));
     }
+    if (c.embedding > 0) {
+      const Tensor draws = uniform({2 * c.rows, 2}, 0.6, 4) + 0.5;  // A few lie outside the tables.
+      x = at::cat(
+          {x.slice(1, 2 * c.embedding), (draws.slice(1, 0, 1) * 50).floor(), draws.slice(1, 1)}, 1);
+      const kernels::Embedding embedding{{{0, 0, 50, 1, 0.5}, {1, 50, 41, 40, 0.3}, {1, 91, 5, 4}},
+                                         c.embedding};
+      whole = std::make_shared<Embedded>(embedding, network, uniform({96, c.embedding}, 1, 5));
+    }
     for (int r = c.rows; r-- > 0;) rows.push_back(2 * r);
   }
 
@@ -52,9 +61,9 @@ struct Bench {
   [[nodiscard]] std::vector<Tensor> after(int steps, const kernels::AdamStep& adam,
                                           const Hardware& hardware) const {
     const Call call;
-    const auto own = std::static_pointer_cast<Dense>(network->copy());
+    const auto own = whole->copy();
     const auto engine =
-        make_engine(hardware, {own, given.loss, given.widths.front(), given.widths.back()});
+        make_engine(hardware, {own, given.loss, static_cast<int>(x.size(1)), given.widths.back()});
     for (int step = 0; step < steps; ++step) {
       // A shorter batch follows a longer one, whose rows it must not see.
       engine->step({x.data_ptr<float>(), y.data_ptr<float>(),
@@ -63,7 +72,8 @@ struct Bench {
                    adam);
     }
     std::vector<Tensor> tensors = engine->pause();
-    tensors.insert(tensors.begin(), own->arrays().begin(), own->arrays().end());
+    const std::vector<Tensor> parameters = Trainable(own).parameters;
+    tensors.insert(tensors.begin(), parameters.begin(), parameters.end());
     return tensors;
   }
 
@@ -75,6 +85,7 @@ struct Bench {
 
   Case given;
   std::shared_ptr<Dense> network;
+  ModulePtr whole = network;
   Tensor x, y, weights;
   Rows rows;
 };
@@ -131,6 +142,28 @@ TEST(FusedEngine, GradientsAreAutogradsForEveryLossWithAndWithoutWeights) {
     }
     expect_autograds_gradients(
         {.widths = {4, 21, 3}, .loss = mixture_task(), .weighted = weighted});
+  }
+}
+
+TEST(FusedEngine, EmbeddingsHaveAutogradsGradientsAndSparseUpdates) {
+  for (const int size : {1, 4, 8, 15, 17}) {
+    const int inputs = 2 * size + 3;
+    expect_autograds_gradients({.widths = {inputs, 1}, .embedding = size});
+    expect_autograds_gradients(
+        {.widths = {inputs, 21, 1}, .rows = 300, .input_dropout = 0.2, .embedding = size});
+    expect_autograds_gradients(
+        {.widths = {inputs, 40, 33, 2}, .activation = silu, .embedding = size},
+        Precision::automatic, 8 * kBf16Epsilon);
+
+    const Bench bench({.widths = {inputs, 21, 1}, .embedding = size});
+    const kernels::AdamStep adam{.size = 0.01F, .shrink = 0.99F, .epsilon = 1e-4F};
+    const auto expected = bench.after(8, adam, {EngineKind::libtorch});
+    const Tensor moved = expected[4].ne(Trainable(bench.whole).parameters[4]).any(1);
+    ASSERT_TRUE(moved.any().item<bool>() && !moved.all().item<bool>());
+    on_each_target([&] {
+      expect_close(bench.after(8, adam, {.precision = Precision::fp32}), expected, 2e-4);
+      expect_close({forward_rows(*bench.whole, bench.x)}, {bench.whole->forward(bench.x)}, 1e-5);
+    });
   }
 }
 

@@ -8,7 +8,7 @@ namespace {
 
 struct Course {
   explicit Course(std::size_t cache_bytes = 1 << 24)
-      : samples(data, rows, fit_features({.bins = 16}, data, rows, *unscaler, 1), unscaler,
+      : samples(data, rows, fit_features({.bins = 16}, data, rows, 1).module, unscaler, nullptr,
                 cache_bytes) {}
 
   /// All parameters after the last of `stops`, with a new engine from each stop to the next.

@@ -25,9 +25,9 @@ Dataset dataset_of(const Table& table, const Rows& rows) {
 
 /// The name of each row's part, or "-".
 std::vector<std::string> parts_of(const Json& stated, const std::vector<std::string>& merges = {}) {
-  const Dataset data = dataset_of(people(), all_rows(6));
+  const Dataset data = dataset_of(people(), thrice(6));
   const PartitionPtr partition =
-      fit_partition(parse_partition(stated, merges, people()), data, all_rows(6), 0);
+      fit_partition(parse_partition(stated, merges, people()), data, thrice(6), 0);
   std::vector<std::string> names;
   for (const int part : to_vector<int>(partition->copy()->forward(data.x))) {
     names.push_back(part < 0 ? "-" : partition->names().at(part));
@@ -66,6 +66,10 @@ TEST(Partition, MergesJoinPartsOrNameNewOnes) {
     const auto parts = parts_of("coast", merges);
     EXPECT_EQ(std::ranges::count(parts, parts[0]), 6) << "a chain of merges makes one part";
   }
+}
+
+TEST(Partition, MergeOfALabelTooRareToStoreLeavesItInNoPart) {
+  EXPECT_EQ(parts_of("coast", {"N=W"}), parts_of("coast"));
 }
 
 TEST(Partition, MergedPartsMayHaveAnEqualsSignInTheirNames) {
@@ -114,7 +118,7 @@ TEST(Partition, KMeansFindsSeparateCloudsWhateverTheirUnits) {
 
 TEST(Partition, RegisteredKindGetsItsSettingsAndTheTrainingRowsOnly) {
   register_partition("above-mean", [](const auto& inputs, const Tensor& x, const Json& settings) {
-    EXPECT_EQ(x.size(0), 6);
+    EXPECT_EQ(x.size(0), 18);
     const int column = input_index(inputs, settings.at("column"));
     return box_partition({{"high", {{column, x.select(1, column).mean().item<double>()}}}}, inputs);
   });

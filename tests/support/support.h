@@ -53,6 +53,13 @@ struct Finished {
 /// Runs a shell line, in which `architope` is the command that was built.
 Finished shell(const std::string& line);
 
+/// The first `count` rows, each three times, so that none of their labels is too rare to store.
+inline Rows thrice(int count) {
+  Rows rows;
+  for (int i = 0; i < 3 * count; ++i) rows.push_back(i / 3);
+  return rows;
+}
+
 /// A table of the real data, or an empty string where they are absent.
 std::string real_data(const std::string& name);
 

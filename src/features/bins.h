@@ -1,0 +1,19 @@
+#pragma once
+
+#include "features/recipe.h"
+
+namespace architope {
+
+/// Columns as trees read them: only their order counts.
+struct Bins {
+  ModulePtr features;  ///< To float32 [rows, features], with nothing missing.
+  Tensor bins;         ///< float32 [fitted rows, features]: how many of the cuts each value passes.
+  std::vector<std::vector<float>> cuts;  ///< By feature, rising.
+};
+
+/// At most `most` bins a feature. Labels are put in the order of their mean `target`, which has
+/// one value for each of `rows`.
+Bins fit_bins(const Recipe& recipe, const Dataset& data, const Rows& rows,
+              const std::vector<float>& target, int most);
+
+}  // namespace architope
