@@ -80,3 +80,10 @@ def generated_samples(architope: str) -> Iterator[Sample]:
     pairs = (left * right).sum(1) + left[:, 0] + right[:, 1] * d.x0 + random.normal(0, 0.3, len(d))
     labels = {"first": [f"a{i}" for i in first], "second": [f"b{i}" for i in second]}
     yield Sample("pairs", d.assign(y=pairs, **labels), "mae", 0.2)
+    # Runs of small simulators, with no noise.
+    d = table(160, 6)
+    beam = (3 + d.x0) ** 3 * (2 + d.x1) / (4 + d.x2) / (5 + d.x3) ** 2 + d.x4
+    yield Sample("beam", d.assign(y=beam), "mae", 0.1)
+    d = table(500, 5)
+    flow = np.sqrt(3 + d.x0 + d.x1 * d.x2) * np.log(4 + d.x3) + np.cos(d.x0 + d.x4)
+    yield Sample("flow", d.assign(y=flow), "mse", 0.1)

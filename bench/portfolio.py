@@ -146,7 +146,8 @@ def choose(tables: list[Results], count: int) -> list[int]:
             now = table.blend(chosen)[:, None]
             mixed = [table.log_error(now + share * (table.errors - now)) for share in (0.1, 0.25, 0.5, 1)]
             gains.append(np.nan_to_num(table.log_error(now) - np.min(mixed, axis=0)).clip(0))
-        worth = np.average(gains, axis=0, weights=weights) / np.sqrt(1 + runs)
+        # The more has been spent, the less one candidate's cost matters.
+        worth = np.average(gains, axis=0, weights=weights) / np.sqrt(1 + runs + runs[chosen].sum() / 4)
         worth[chosen] = -1
         chosen.append(int(worth.argmax()))
     return chosen
@@ -159,7 +160,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--work", type=Path, default=Path("out/portfolio"))
-    parser.add_argument("--draws", default="72,32,24", help="by generation; default: %(default)s")
+    parser.add_argument("--draws", default="72,32,32,32", help="by generation; default: %(default)s")
     parser.add_argument("--jobs", type=int, default=2)
     args = parser.parse_args()
     folder = args.work.resolve()
@@ -170,7 +171,11 @@ def main() -> None:
     tables = [Results(sample, None, np.empty(0)) for sample in samples]
     chosen: list[int] = []
     for count in map(int, args.draws.split(",")):
-        fresh = [draw(rng, candidates[chosen[i % 16]] if chosen else None) for i in range(count)]
+        fresh: list[Settings] = []
+        while len(fresh) < count:
+            own = draw(rng, candidates[chosen[len(fresh) % 16]] if chosen else None)
+            if own not in candidates + fresh:
+                fresh.append(own)
         candidates += fresh
         with ThreadPoolExecutor(args.jobs) as pool:
             futures = [pool.submit(train, args.bench, folder, sample, fresh) for sample in samples]

@@ -11,8 +11,11 @@ namespace architope {
 
 /// Conformal intervals: their reach is `spread` times a quantile of the part's scores.
 struct Intervals {
-  ModulePtr spread;  ///< Positive; null in a model with no intervals.
-  /// float64 [count, targets], rising: evenly spaced quantiles of miss / spread on held-out rows.
+  /// From a row's columns followed by its predictions, to a positive size below each target and
+  /// then one above. Null in a model with no intervals.
+  ModulePtr spread;
+  /// float64 [count, 2 targets], rising: evenly spaced quantiles of miss / spread on held-out rows,
+  /// or [count, targets] if the two ends share them.
   /// There is one for each part and one for rows in none; where it is undefined, `pooled` serves.
   std::vector<Tensor> scores;
   Tensor pooled;
@@ -31,6 +34,7 @@ struct PartModel {
   ModulePtr beyond;      ///< Takes over from those two outside `dates`; may be null.
   ModulePtr spread;      ///< Null in a part that has the spread of f_0.
   double widening = 1;   ///< Of its own `spread`, outside `dates`.
+  ModulePtr drift;       ///< Added to that widened spread; may be null.
   std::vector<Dates> dates;
 };
 

@@ -45,7 +45,7 @@ struct Options {
   Names target;
   nlohmann::json partition = "auto";
   Names merge, zero;
-  std::string split_column, weight, group, time, latitude, longitude;
+  std::string split_column, weight, group, time, fold_column, latitude, longitude;
   std::string loss = "mae";
   bool allow_negative = false;
 
@@ -72,7 +72,7 @@ struct Options {
   Choice<Device> device = Device::cpu;
   Choice<Precision> precision = Precision::automatic;
 
-  std::string report;
+  std::string report, held_out;
 
   /// No flag: the keys that were given. `like` takes the others from its model, if they are at
   /// their defaults.

@@ -11,6 +11,7 @@ namespace architope {
 struct Score {
   Metrics all;
   std::map<std::string, Metrics> targets;  ///< By name, if there are several.
+  std::optional<Metrics> baseline;         ///< Of the best single value for all these rows.
   double mean = NAN;                       ///< Of the targets.
   std::string method;                      ///< A sentence: which rows, and how they were held out.
 };
@@ -62,6 +63,9 @@ struct Record {
   std::vector<Part> parts;  ///< As `Model::part_names`.
   std::vector<Decision> decisions;
   std::optional<Score> error, latest;
+  /// If rows come in groups, and new ones are harder. `error` is then the first if a label tells
+  /// the model which groups it knows, and otherwise the second.
+  std::optional<Score> known_groups, new_groups;
   std::string latest_by;  ///< The date that `latest` goes by, unless the folds went by it too.
 
   std::map<std::string, Json> chosen;  ///< From `compare`: the winning settings, by part.

@@ -61,7 +61,8 @@ struct ReadOptions {
   std::vector<std::string> keep;         ///< Columns to copy into `Table::kept`.
   std::vector<std::string> targets;      ///< Required; numbers; a suspected code is an error.
   std::vector<std::string> required;     ///< Other columns that the header must hold.
-  /// A model's columns. If any are given, the table holds just these, `targets` and `required`.
+  std::vector<std::string> optional;     ///< Read if it holds them.
+  /// A model's columns. If any are given, the table holds just these and the three lists above.
   std::vector<ColumnFormat> known;
   Notify warn;
   int threads = 0;  ///< 0 for one on each core.

@@ -52,7 +52,8 @@ class Task {
   [[nodiscard]] virtual std::map<std::string, Tensor> metrics(const Tensor& outputs,
                                                               const Tensor& y) const;
 
-  /// How far each target lies from its prediction: the least `reach` whose `bounds` hold it.
+  /// [rows, 2 targets]: how far each target lies below its prediction, and then how far above. That
+  /// is the least `reach` whose `bounds` hold it, and is negative on the side where it is not.
   [[nodiscard]] virtual Tensor misses(const Tensor& predicted, const Tensor& y) const;
   /// The lower and upper ends of intervals.
   [[nodiscard]] virtual std::pair<Tensor, Tensor> bounds(const Tensor& predicted,

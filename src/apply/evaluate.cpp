@@ -2,6 +2,7 @@
 #include "options/table.h"
 #include "report/from_model.h"
 #include "table/files.h"
+#include "task/objective.h"
 
 namespace architope {
 namespace {
@@ -20,8 +21,13 @@ Json figures(const Model& model, const Problem& problem, const Rows& rows,
   if (prediction.lower.defined()) {
     const Tensor lower = take_rows(prediction.lower, positions),
                  upper = take_rows(prediction.upper, positions);
-    json["coverage"] = y.ge(lower).logical_and(y.le(upper)).to(at::kDouble).mean().item<double>();
-    json["width"] = (upper - lower).mean().item<double>();
+    const auto mean = [&](const Tensor& values) {
+      return centre_of(*make_task("mse"), values.to(at::kDouble), problem.weights(chosen))
+          .mean()
+          .item<double>();
+    };
+    json["coverage"] = mean(y.ge(lower).logical_and(y.le(upper)));
+    json["width"] = mean(upper - lower);
   }
   return json;
 }
@@ -32,7 +38,16 @@ Json evaluate(const Model& model, const Table& table, const EvaluateOptions& opt
               const Context& context) {
   const Call call(context.stop);
   check_options(options);
-  const Problem problem = prepare(table, model.schema, bookkeeping_of(options), context);
+  Bookkeeping columns = bookkeeping_of(options);
+  if (const std::string& own = model.record.kept.weight; columns.weight.empty() && !own.empty()) {
+    if (table.find(own) != nullptr) {
+      columns.weight = own;
+    } else {
+      context.note(fmt::format(
+          R"(The model's weights, "{}", are not in this table, so every row counts alike.)", own));
+    }
+  }
+  const Problem problem = prepare(table, model.schema, columns, context);
   const Rows& rows = options.split_column.empty() ? problem.train : problem.test;
   if (rows.empty())
     throw DataError(fmt::format("{} has no row with a target to score.", table.source));
@@ -48,7 +63,6 @@ Json evaluate(const Model& model, const Table& table, const EvaluateOptions& opt
   const Norms norms = measure_norms(prediction.values, y, prediction.part, std::ssize(names));
   json.update({{"composite_norm", norms.composite},
                {"local_metric", norms.local},
-
                {"loss", model.task->name()}});
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (by_part[i].empty()) continue;

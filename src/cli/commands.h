@@ -22,7 +22,7 @@ struct Invocation {
   /// Checks the output likewise, and keeps a journal beside it unless it is a pipe or a device.
   void journal_for_output(const std::vector<std::string>& inputs);
   /// Checks the option `report` likewise, if it is given.
-  void check_report(const std::vector<std::string>& inputs) const;
+  void check_side_outputs(const std::vector<std::string>& inputs) const;
   /// Results go to standard output, from one process only.
   void print(const std::string& text) const;
 };

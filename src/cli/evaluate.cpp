@@ -6,7 +6,7 @@ namespace {
 
 void run_evaluate(Invocation& call) {
   const auto options = call.options<EvaluateOptions>();
-  call.check_report(call.arguments);
+  call.check_side_outputs(call.arguments);
   const Model model = load_model(call.arguments[0]);
   const Json figures =
       evaluate(model, read_scored_table(model, options, call.context), options, call.context);

@@ -7,7 +7,7 @@ namespace {
 void run_fit(Invocation& call) {
   const auto options = call.options<Options>();
   call.journal_for_output({options.data, options.like});
-  call.check_report({options.data, options.like});
+  call.check_side_outputs({options.data, options.like});
   const Model model = fit(read_training_table(options, call.context), options, call.context);
   call.print(model_summary(model, false));
 }

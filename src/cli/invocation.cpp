@@ -145,13 +145,16 @@ void Invocation::journal_for_output(const std::vector<std::string>& inputs) {
   if (!table_detail::written_in_place(out)) context.journal = out + ".journal";
 }
 
-void Invocation::check_report(const std::vector<std::string>& inputs) const {
-  const std::string report = path_under(given, "report");
-  if (report.empty()) return;
-  if (report == path_under(given, "out"))
-    throw UsageError("--report and --out name the same file.");
-  for (const std::string& input : inputs) refuse_overwrite(input, report);
-  check_writable(report);
+void Invocation::check_side_outputs(const std::vector<std::string>& inputs) const {
+  std::map<std::string, std::string> taken = {{path_under(given, "out"), "out"}};
+  for (const char* key : {"report", "held-out"}) {
+    const std::string path = path_under(given, key);
+    if (path.empty()) continue;
+    if (const auto [other, fresh] = taken.emplace(path, key); !fresh)
+      throw UsageError(fmt::format("--{} and --{} name the same file.", key, other->second));
+    for (const std::string& input : inputs) refuse_overwrite(input, path);
+    check_writable(path);
+  }
 }
 
 void Invocation::print(const std::string& text) const {

@@ -1,6 +1,7 @@
 #include "discover/discover.h"
 
 #include "discover/routers.h"
+#include "ensemble/portfolio.h"
 #include "partition/spec.h"
 
 namespace architope {
@@ -30,7 +31,14 @@ std::optional<Discovery> learned_parts(const Ensemble& ensemble,
   }
   if (columns.empty() || rows.size() < 2 * kFewestDividedRows) return {};
   std::ranges::sort(columns);
-  Module& model = *ensemble.tunable()->outcomes[0].model;
+  // The bends of ramps, grids and trees would pass for jumps, so a plain network draws the links.
+  Trial plain{plain_candidate(validation.objective->task(), rows.size()),
+              validation.on({std::make_shared<Fold>(Fold{rows, validation.folds[0]->held})}),
+              "links"};
+  plain.candidate.columns = validation.columns;
+  train_trials("Looking for parts", {&plain});
+  if (!plain.validated()) return {};
+  Module& model = *plain.outcomes[0].model;
   const auto links = smooth_links(model, data, rows, columns, validation.runner->threads());
   Experts experts = find_experts(validation, rows, links);
   if (experts.models.size() < 2) return {};

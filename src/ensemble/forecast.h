@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ensemble/correction.h"
+#include "ensemble/influence.h"
 #include "ensemble/race.h"
 
 namespace architope {
@@ -9,18 +9,25 @@ namespace architope {
 struct Forecast {
   int column = 0;
   Rows latest;       ///< The rows of the latest period.
-  Tensor predicted;  ///< For those, by networks that saw only earlier rows.
-  ModulePtr model;   ///< For dates beyond. Null if f_0 leans on no nearby dates, and can serve.
+  Tensor predicted;  ///< For those, by models that saw only earlier rows.
+  ModulePtr model;   ///< For dates beyond. Null if f_0 was made for them.
+  Rows recent;       ///< The last rows, whose level is followed. Empty if that does not gain.
 };
 
-/// Whether f_0 fills in between known dates, in ways that fail beyond them.
-bool leans_on_nearby_dates(const Ensemble& ensemble, const Correction& correction);
+/// The first date among `influences`, which rank a table's own columns.
+std::optional<int> leading_date(const Dataset& data, const std::vector<Influence>& influences);
 
-/// Tries `leader` on the latest period or, if `apart`, trains other networks for the dates beyond.
-/// Empty if `rows` have no date, or no latest period to hold out. That period is by the first date
-/// among `influences`, which rank the table's own columns.
-std::optional<Forecast> fit_forecast(const Validation& whole, const Candidate& leader, bool apart,
-                                     const std::vector<Influence>& influences, const Rows& rows,
-                                     const EffortPlan& effort);
+/// Weighs `candidates`, without what only fills in between dates, and a straight line on the latest
+/// period by `column`. Empty if `rows` have no such period to hold out.
+std::optional<Forecast> fit_forecast(const Validation& whole,
+                                     const std::vector<Candidate>& candidates, int column,
+                                     const Rows& rows);
+
+/// For a model whose folds went forward in `column`.
+Forecast forward_forecast(const Validated& validated, const Validation& validation, int column);
+
+/// `model`, moved past the last date by its errors on those of `rows` that are recent.
+ModulePtr following_level(const ModulePtr& model, const Forecast& forecast,
+                          const Objective& objective, const Rows& rows);
 
 }  // namespace architope

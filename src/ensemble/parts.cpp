@@ -160,6 +160,30 @@ std::vector<PartFit> fit_routed_parts(const Ensemble& ensemble, const Correction
   return parts;
 }
 
+ModulePtr part_beyond(PartFit& part, const ModulePtr& forecast) {
+  const Offers offers(part);
+  std::vector<ModulePtr> modules;
+  std::vector<double> weights;
+  Tensor held;
+  double share = 0;
+  for (std::size_t i = 0; i < offers.trials.size(); ++i) {
+    const Trial* trial = offers.trials[i];
+    const double weight = part.best->weights[i];
+    if (trial == nullptr || weight == 0 || fills_in_dates(trial->candidate)) continue;
+    const Validated plain = narrowed(*trial->validated(), trial->validation, part.validation);
+    modules.push_back(plain.model);
+    weights.push_back(weight);
+    held = held.defined() ? held + plain.all_held() * weight : plain.all_held() * weight;
+    share += weight;
+  }
+  if (modules.empty()) return forecast;
+  const Validation& folds = part.validation;
+  const bool alone =
+      folds.objective->mean(held / share, folds.held()) < held_error(part.incumbent, folds);
+  return flat_blend({flat_blend(modules, weights), forecast},
+                    {{alone ? 1 / share : 1, alone ? 0 : 1 - share}});
+}
+
 Validated with_parts(Validated f0, const Validation& validation,
                      const std::vector<PartFit>& parts) {
   for (std::size_t k = 0; k < f0.held.size(); ++k) {

@@ -47,6 +47,10 @@ std::optional<Trial> tuned_copy(const Ensemble& ensemble, const Validation& part
 std::vector<PartFit> fit_routed_parts(const Ensemble& ensemble, const Correction& correction,
                                       const Routing& routing, const EffortPlan& effort);
 
+/// The winning blend of a part, for dates beyond the known ones. `forecast` stands in for the
+/// members that only fill in between those, unless the others beat f_0 alone.
+ModulePtr part_beyond(PartFit& part, const ModulePtr& forecast);
+
 /// The held-out predictions of `f0`, with those of each winning part in its place.
 Validated with_parts(Validated f0, const Validation& validation, const std::vector<PartFit>& parts);
 

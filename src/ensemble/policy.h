@@ -29,8 +29,8 @@ inline const EffortPlan& plan_for(Effort effort) {
   static constexpr std::array<EffortPlan, 3> kPlans = {{
   //  quick, standard and thorough; the columns are the fields above
       { 4, 0.5, 0.02,  0,  5,  2,  2,  2, false, 3, 1,  5000,   5000},
-      {24, 1,   0.1,  24, 24, 14,  8, 10, true,  8, 2, 12'000, 20'000},
-      {48, 2,   0.2,  80, 90, 50, 12, 20, true,  8, 6, 12'000, 20'000}}};
+      {36, 1,   0.2,  24, 28, 18, 12, 16, true,  8, 2, 12'000, 20'000},
+      {48, 2,   0.4,  80, 90, 60, 20, 32, true,  8, 6, 12'000, 20'000}}};
   // clang-format on
   return kPlans[static_cast<int>(effort)];
 }
@@ -48,6 +48,8 @@ inline constexpr Bar kBlend{"go beyond a linear model", 1};
 inline constexpr Bar kFewerColumns{"read fewer columns", 2, 0.03};
 inline constexpr Bar kOwnModel{"give the part its own model", 1.5};
 inline constexpr Bar kCorrect{"correct from neighbours", 2, 0.005};
+inline constexpr Bar kFollowLevel{"follow the latest level", 2, 0.02};
+inline constexpr Bar kVarySpread{"vary the intervals", 1};
 inline constexpr Bar kRicherBorders{"draw borders with a gate", 2};
 inline constexpr Bar kTryPartition{"try the partition", 3, 0.02};
 inline constexpr Bar kKeepPartition{"keep the partition", 3, 0.02};

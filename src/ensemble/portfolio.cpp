@@ -83,6 +83,10 @@ Candidate usual_candidate(const TaskPtr& loss, std::size_t rows) {
   return network_candidate(network, loss);
 }
 
+Candidate plain_candidate(const TaskPtr& loss, std::size_t rows) {
+  return where_known({{"bins", 0}, {"weight-decay", 0.1}}, usual_candidate(loss, rows));
+}
+
 Candidate smooth_candidate(const TaskPtr& loss, std::size_t rows) {
   NetworkSettings network = plain_network(rows);
   network.shape.update({{"height", 48}, {"activation", "silu"}});
@@ -93,8 +97,8 @@ Candidate smooth_candidate(const TaskPtr& loss, std::size_t rows) {
   return network_candidate(network, loss);
 }
 
-Candidate straight_candidate(const TaskPtr& loss) {
-  return read_candidate({{"epochs", 8}}, "", {"linear", Json::object(), loss});
+Candidate straight_candidate(const TaskPtr& loss, bool forward) {
+  return read_candidate({{"epochs", 8}, {"caps", !forward}}, "", {"linear", Json::object(), loss});
 }
 
 Candidate resized(const Candidate& candidate, std::size_t from, std::size_t to) {

@@ -22,12 +22,15 @@ std::vector<Candidate> stated_candidates(const Json& list, const TaskPtr& task, 
 
 /// A network that is fair on most tables. Networks in a list take from it what they leave out.
 Candidate usual_candidate(const TaskPtr& loss, std::size_t rows);
+/// The usual network, on numbers as they are.
+Candidate plain_candidate(const TaskPtr& loss, std::size_t rows);
 
 /// A narrow, smooth network on plain features. It wins where there is little noise.
 Candidate smooth_candidate(const TaskPtr& loss, std::size_t rows);
 
-/// A linear model of the columns as they are, which carries a trend on.
-Candidate straight_candidate(const TaskPtr& loss);
+/// A linear model of the columns as they are, which carries a trend on. If it is for later
+/// dates, it does so even past a value at which the targets so far pile up.
+Candidate straight_candidate(const TaskPtr& loss, bool forward);
 
 /// A candidate that suited `from` rows, for `to` rows.
 Candidate resized(const Candidate& candidate, std::size_t from, std::size_t to);

@@ -200,9 +200,17 @@ void prefer_straight(Mixture& mixture, const std::vector<Trial>& members, std::s
 
 }  // namespace
 
-const Trial& Ensemble::leader() const {
-  return members[std::ranges::max_element(mixture.weights) - mixture.weights.begin()];
+std::vector<const Trial*> Ensemble::heaviest(std::size_t most) const {
+  std::vector<int> order =
+      those_where(indices(std::ssize(members)), [&](int i) { return mixture.weights[i] > 0; });
+  std::ranges::stable_sort(order, std::greater(), [&](int i) { return mixture.weights[i]; });
+  std::vector<const Trial*> chosen;
+  for (std::size_t i = 0; i < std::min(most, order.size()); ++i)
+    chosen.push_back(&members[order[i]]);
+  return chosen;
 }
+
+const Trial& Ensemble::leader() const { return *heaviest(1)[0]; }
 
 const Trial* Ensemble::tunable() const {
   const Trial* best = nullptr;
@@ -250,7 +258,7 @@ Ensemble fit_ensemble(const Validation& given, const RaceOptions& options) {
     ensemble.raced = run_heat("Racing", candidates, track, options.curves);
     members = finalists_of(ensemble.raced, validation, options);
   }
-  Candidate straight = straight_candidate(task);
+  Candidate straight = straight_candidate(task, options.forward);
   straight.columns = validation.columns;
   const Budget budget(validation, fold.train.size(), options.effort.least_seconds);
   if (options.candidates.is_null() && budget.cost(straight) <= options.effort.folds_runs) {

@@ -23,6 +23,8 @@ struct Ensemble {
 
   /// The member of the largest weight.
   [[nodiscard]] const Trial& leader() const;
+  /// The members that have weight, the heaviest first.
+  [[nodiscard]] std::vector<const Trial*> heaviest(std::size_t most) const;
   /// The best member that can be tuned further, which is a network; or null.
   [[nodiscard]] const Trial* tunable() const;
 };

@@ -1,57 +1,126 @@
 #include "ensemble/spread.h"
 
 #include "ensemble/portfolio.h"
+#include "ensemble/race.h"
+#include "features/recipe.h"
 #include "features/transforms.h"
+#include "learn/targets.h"
+#include "model/intervals.h"
 
 namespace architope {
+namespace {
 
-Spread fit_spread(const Tensor& misses, const Validation& validation,
-                  std::span<const std::uint64_t> keys) {
+constexpr std::size_t kFewestRowsToLearnFrom = 400;
+constexpr double kLevel = 0.95;
+
+/// A table of the held-out rows alone, with their predictions as further columns.
+Dataset table_of(const HeldOut& held, const Dataset& data, const Tensor& targets) {
+  Dataset own{data.inputs, at::cat({take_rows(data.x, held.rows), held.predicted}, 1), targets};
+  own.weights = weights_at(data, held.rows);
+  for (const Tensor& values : held.predicted.unbind(1)) {
+    Input& input = own.inputs.emplace_back();
+    input.name = fmt::format("(prediction {})", own.inputs.size());
+    input.low = values.min().item<double>();
+    input.high = values.max().item<double>();
+  }
+  return own;
+}
+
+/// They learn logarithms, so that small spreads are as well told apart as large ones.
+Json spread_learners(std::size_t rows, const EffortPlan& effort) {
+  const int epochs = std::clamp<int>(1500 / std::sqrt(static_cast<double>(rows)), 4, 30);
+  Json list = {{{"family", "trees"},
+                {"leaves", 6},
+                {"leaf-rows", 60},
+                {"bins", 31},
+                {"rate", 0.12},
+                {"epochs", effort.explores ? 100 : 40}},
+               {{"family", "linear"}, {"linear", false}, {"penalty", 100}, {"epochs", 8}}};
+  if (effort.explores)
+    list.push_back({{"height", 32},
+                    {"bins", 0},
+                    {"waves", 0},
+                    {"weight-decay", 1},
+                    {"batch", 256},
+                    {"epochs", epochs}});
+  for (Json& settings : list) settings["power"] = 0;
+  return list;
+}
+
+}  // namespace
+
+Spread fit_spread(const HeldOut& held, const Validation& validation,
+                  std::span<const std::uint64_t> keys, const EffortPlan& effort) {
   const Dataset& data = validation.data();
-  const Rows held = validation.held();
-  // On a law with no noise, the folds' networks can be more exact than their blend is.
-  const Tensor y = take_rows(data.y, held);
-  const Tensor errors = misses.maximum(1e-4 * tamed(y).std(0, false));
-  const Tensor usual = errors.mean(0).clamp_min(1e-150);
-  Spread flat{constant(to_vector<double>(usual)), errors / usual};
-  if (held.size() < 400) return flat;
+  // A floor keeps the spread from 0, where one miss would be a huge score. On a law with no noise,
+  // the folds' networks can also be more exact than their blend is.
+  const Tensor sizes = pooled_quantiles(held.misses.abs());
+  const Tensor least =
+      (sizes[sizes.size(0) / 2] / 10)
+          .maximum(1e-4 * tamed(take_rows(data.y, held.rows)).std(0, false).repeat({2}))
+          .clamp_min(1e-150);
+  const Dataset table = table_of(held, data, held.misses.maximum(least));
+  const Tensor quantiles = pooled_quantiles(table.y, table.weights),
+               usual = quantiles[static_cast<std::int64_t>(kLevel * (quantiles.size(0) - 1))];
+  Spread flat{constant(to_vector<double>(usual)), held.misses / usual};
+  if (held.rows.size() < kFewestRowsToLearnFrom) return flat;
 
-  // A table of the held-out rows alone, whose targets are their errors.
-  const Dataset sizes{data.inputs, take_rows(data.x, held), errors};
   std::vector<std::uint64_t> own_keys;
-  own_keys.reserve(held.size());
-  for (const int row : held) own_keys.push_back(keys[row]);
-  const Rows rows = all_rows(sizes.rows());
-  const Objective objective(make_task("mae"), sizes, rows);
+  own_keys.reserve(held.rows.size());
+  for (const int row : held.rows) own_keys.push_back(keys[row]);
+  const Rows rows = all_rows(table.rows());
+  const Objective objective(make_task(fmt::format("quantile:{}", kLevel)), table, rows);
+  Referee referee;
   const Validation halves{validation.runner,
                           &objective,
                           grouped_folds(rows, own_keys, 2, validation.seed),
                           validation.seed,
-                          validation.columns,
-                          nullptr,
+                          {},
+                          &referee,
                           std::make_shared<Fold>(Fold{rows})};
   if (halves.folds.size() < 2) return flat;
-  Candidate candidate = smooth_candidate(make_task("mse"), held.size() / 2);
-  candidate = read_candidate({{"activation", "relu"},
-                              {"power", 0.5},
-                              {"weight-decay", 1},
-                              {"batch", 2 * candidate.settings["batch"].get<int>()},
-                              {"epochs", std::min(12, candidate.epochs / 6 + 1)}},
-                             "", candidate);
-  Trial trial{candidate, halves, "spread"};
-  train_trials("Calibrating intervals", {&trial});
-  trial.copies = 1;
-  finish_trials("Calibrating intervals", {&trial});
-  const auto validated = trial.validated();
-  if (!validated) return flat;
+  std::vector<Trial> trials;
+  for (const Candidate& candidate :
+       stated_candidates(spread_learners(rows.size(), effort), objective.task(), rows.size(), true))
+    trials.push_back({candidate, halves, "spread"});
+  train_trials("Calibrating intervals", each_of(trials));
+  std::erase_if(trials, [](const Trial& trial) { return !trial.validated(); });
 
-  // A share of the usual error keeps the spread from 0, where one miss would be a huge score.
-  constexpr double kLeast = 0.1;
-  const Tensor order = to_indices(halves.held());
-  const Tensor spread = at::empty_like(errors).index_copy_(0, order, validated->all_held());
+  std::vector<Validated> members = {as_it_is(flat.model, halves)};
+  for (const Trial& trial : trials) members.push_back(*trial.validated());
+  const Mixture mixture = mix(members, halves);
+  if (!referee.prefers(kVarySpread, "", held_losses(members[0], halves),
+                       held_losses(mixture, halves)))
+    return flat;
+  for (std::size_t i = 0; i < trials.size(); ++i)
+    allot_copies(trials[i], mixture.weights[i + 1], 1);
+  finish_trials("Calibrating intervals", each_of(trials));
+  std::vector<ModulePtr> modules = {flat.model};
+  for (const Trial& trial : trials) modules.push_back(trial.validated()->model);
+  const Tensor spread =
+      at::empty_like(table.y).index_copy_(0, to_indices(halves.held()), mixture.all_held());
   const ModulePtr learned =
-      chain({validated->model, floor_at_zero(std::vector(usual.size(0), true))});
-  return {blend({learned, flat.model}, {{1, kLeast}}), errors / (spread.relu() + usual * kLeast)};
+      chain({blend(modules, mixture.weights), floor_at_zero(std::vector(usual.size(0), true))});
+  return {blend({learned, constant(to_vector<double>(least))}, {{1, 1}}),
+          held.misses / (spread.relu() + least)};
+}
+
+ModulePtr fringe_spread(const std::vector<Fringe>& fringes, const Tensor& sizes) {
+  constexpr double kFarthest = 1e6;  // In ranges.
+  const auto unit = sizes.max().item<double>();
+  std::vector<Scaling> distances;
+  for (const auto& [column, low, high, slope] : fringes) {
+    if (!(slope > 0 && unit > 0)) continue;
+    const double far = kFarthest * (high - low);
+    distances.push_back({column, high, slope, high, high, high + far});
+    distances.push_back({column, low, -slope, low, low - far, low});
+  }
+  if (distances.empty()) return nullptr;
+  const Tensor weights = (sizes / unit).to(at::kFloat).repeat({std::ssize(distances), 1});
+  return chain(
+      {scaler(distances),
+       std::make_shared<Dense>(std::vector{weights, at::zeros_like(weights[0])}, Activation::relu),
+       unit_unscaler(unit, sizes.size(0))});
 }
 
 }  // namespace architope

@@ -77,6 +77,14 @@ Tensor Validated::all_held(std::size_t first) const {
   return at::cat(at::TensorList(held).slice(first));
 }
 
+Validated as_it_is(const ModulePtr& module, const Validation& validation) {
+  Validated validated{module, std::vector(validation.folds.size(), module)};
+  for (const FoldPtr& fold : validation.folds) {
+    validated.held.push_back(forward_rows(*module, validation.data().x, fold->held));
+  }
+  return validated;
+}
+
 Validated narrowed(const Validated& validated, const Validation& whole, const Validation& part) {
   Validated own = validated;
   for (std::size_t k = 0; k < own.held.size(); ++k) {

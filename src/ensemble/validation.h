@@ -42,6 +42,9 @@ struct Validated {
   [[nodiscard]] Tensor all_held(std::size_t first = 0) const;
 };
 
+/// A module that no fold trains.
+Validated as_it_is(const ModulePtr& module, const Validation& validation);
+
 /// `validated` on the rows of `part`, whose folds are subsets of those of `whole`.
 Validated narrowed(const Validated& validated, const Validation& whole, const Validation& part);
 

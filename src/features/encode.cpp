@@ -11,7 +11,7 @@ void count_novelties(const Input& input, std::span<const double> values, Novelti
   const bool text = input.kind == ColumnKind::category;
   const bool bounded = text || input.kind == ColumnKind::date || input.role != Input::Role::plain;
   // Test rows pass the range of a plain number by a little as a matter of course.
-  const double slack = bounded ? 0 : (input.high - input.low) / 2;
+  const double slack = bounded ? 0 : (input.high - input.low) / 20;
   std::int64_t missing = 0, outside = 0;
   for (const double value : values) {
     missing += static_cast<int>(std::isnan(value) && !input.has_missing);

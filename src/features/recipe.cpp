@@ -47,6 +47,7 @@ void read_recipe(Fields& fields, Recipe& recipe) {
   fields.read("moment", recipe.moment);
   fields.read("trend", recipe.trend);
   fields.read("linear", recipe.linear);
+  fields.read("caps", recipe.caps);
   fields.read("linear-path", recipe.path);
   fields.read("feature-height", recipe.height, 1e-3, 1e3);
 }
@@ -60,6 +61,7 @@ void to_json(Json& json, const Recipe& recipe) {
   }
   if (recipe.stated.empty() || recipe.power != 1) json["power"] = recipe.power;
   if (!recipe.stated.empty()) return;
+  if (!recipe.caps) json["caps"] = false;
   if (recipe.path) json["linear-path"] = true;
   if (recipe.linear) json["linear"] = true;
   if (!recipe.moment.empty()) json["moment"] = recipe.moment;
@@ -98,7 +100,7 @@ ModulePtr fit_target_unscaler(const Recipe& recipe, const Dataset& data, const R
     const auto counts = values.counts();
     // An end at which rows pile up is a cap, which nothing passes. So is that of a short scale.
     const auto is_cap = [&](const auto& end) {
-      return end->second > std::max<std::size_t>(5, rows.size() / 100) &&
+      return recipe.caps && end->second > std::max<std::size_t>(5, rows.size() / 100) &&
              (counts.size() <= 12 || end->second > 2 * end[1].second);
     };
     // Wide enough for a trend to go on, and narrow enough that no input gives an absurd prediction.

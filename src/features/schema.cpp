@@ -25,7 +25,8 @@ namespace {
 
 /// Words that name what is counted in a column that rises like a row number.
 constexpr const char* kMeasures =
-    "t|x|n|(time|step|sec|second|min|minute|hr|hour|day|week|month|quarter|year|period|age|cycle|"
+    "t|x|n|(time|step|sec|second|min|minute|hr|hour|day|week|month|quarter|yr|year|date|timestamp|"
+    "period|age|cycle|"
     "epoch|iteration|round|temp|temperature|depth|distance|dose|size)s?";
 
 struct Survey {
@@ -76,9 +77,12 @@ std::string reason_to_leave_out(const Survey& seen, const Column& column, const 
     if (input.levels.empty()) return fmt::format("without a label that {} rows share", kPooledRows);
   }
   if (input.kind != ColumnKind::number || !seen.whole || seen.present < 15) return {};
-  const bool counter = seen.rising && seen.present >= 50 && input.low >= 0 && input.low <= 10 &&
-                       input.high < 2.0 * seen.present && !has_word(input.name, kMeasures);
-  if (counter) return "a row number";
+  // Sorted measurements this dense would repeat a value, and those of a grid take even steps.
+  const double count = seen.present, range = input.high - input.low;
+  const bool grid = range > count && std::fmod(range, count - 1) == 0;
+  if (seen.rising && count >= 50 && input.low >= 0 && range < count * count / 10 && !grid &&
+      !has_word(input.name, kMeasures))
+    return "a row number";
   if (!has_word(input.name, "id|^index|row.?index|key|rownames|unnamed")) return {};
   std::unordered_set<double> distinct;
   for (const auto row : rows) {

@@ -56,19 +56,48 @@ void declare_zeros(Fitted& fitted, const Names& names, const ModulePtr& zero) {
   }
 }
 
-std::vector<PartModel> part_models(const Fitted& fitted, const Problem& problem) {
-  const auto part_model = [&](const ModulePtr& inside) {
-    PartModel part{.dates = dates_of(problem.schema.inputs)};
+std::vector<PartModel> part_models(Fitted& fitted, const Problem& problem) {
+  const Validation& validation = fitted.ensemble.validation;
+  const std::optional<Forecast>& forecast = fitted.forecast;
+  const auto part_model = [&](const ModulePtr& inside, PartFit* own) {
+    PartModel part{.dates = dates_of(problem.schema.inputs, problem.time_column())};
     std::tie(part.base, part.correction) = split_blend(inside, fitted.correction.model);
-    if (fitted.forecast && inside->kind() != "constant") part.beyond = fitted.forecast->model;
+    if (!forecast || inside->kind() == "constant") return part;
+    const ModulePtr beyond = !forecast->model ? inside
+                             : own != nullptr ? part_beyond(*own, forecast->model)
+                                              : forecast->model;
+    part.beyond = following_level(beyond, *forecast, *validation.objective,
+                                  (own != nullptr ? own->validation : validation).whole->train);
+    if (part.beyond == inside) part.beyond = nullptr;
     return part;
   };
   std::vector<PartModel> parts;
   parts.reserve(fitted.parts.size() + 1);
-  for (const PartFit& part : fitted.parts)
-    parts.push_back(part.wins ? part_model(part.best->model) : PartModel());
-  parts.push_back(part_model(fitted.f0.model));
+  for (PartFit& part : fitted.parts)
+    parts.push_back(part.wins ? part_model(part.best->model, &part) : PartModel());
+  parts.push_back(part_model(fitted.f0.model, nullptr));
   return parts;
+}
+
+std::optional<Forecast> forecast_of(const Fitted& fitted, const Problem& problem,
+                                    const std::vector<Influence>& ranked,
+                                    const EffortPlan& effort) {
+  const Validation& validation = fitted.ensemble.validation;
+  if (problem.time_column() >= 0)
+    return forward_forecast(fitted.whole, validation, problem.time_column());
+  const std::optional<int> date = leading_date(problem.data, ranked);
+  if (!date || !problem.times.empty()) return {};
+  std::vector<Candidate> candidates;
+  for (const Trial* member : fitted.ensemble.heaviest(effort.explores ? 3 : 1))
+    candidates.push_back(member->candidate);
+  if (effort.explores) {
+    const Json plain = {{{"power", 0.5}},
+                        {{"power", 0}, {"family", "trees"}, {"epochs", 600}, {"leaf-rows", 5}}};
+    std::ranges::copy(suited_candidates(plain, problem.data, validation.whole->train,
+                                        validation.objective->task(), true),
+                      std::back_inserter(candidates));
+  }
+  return fit_forecast(validation, candidates, *date, validation.whole->train);
 }
 
 }  // namespace
@@ -77,7 +106,7 @@ Folds validation_folds(const Problem& problem, const Rows& rows, int count, int 
                        std::span<const std::uint64_t> keys) {
   const bool large = rows.size() > kMostFoldedRows;
   Folds folds;
-  for (int k = 0; k < 2 && large && problem.times.empty(); ++k) {
+  for (int k = 0; k < 2 && large && problem.times.empty() && problem.stated_folds.empty(); ++k) {
     const std::uint64_t slices = std::max<std::uint64_t>(8, rows.size() / 40'000);
     Fold fold;
     for (const int row : rows) {
@@ -91,7 +120,9 @@ Folds validation_folds(const Problem& problem, const Rows& rows, int count, int 
                           seed, keys);
   if (folds.empty()) {
     const Bookkeeping& named = problem.bookkeeping;
-    const std::string& column = named.time.empty() ? named.group : named.time;
+    const std::string& column = !named.fold.empty()  ? named.fold
+                                : named.time.empty() ? named.group
+                                                     : named.time;
     throw DataError(
         column.empty()
             ? fmt::format("All rows of {} are the same, so none can be held out. Add others.",
@@ -108,7 +139,7 @@ Candidate stored_candidate(const Model& model, const Record::Member& member) {
 }
 
 Model fit_model(const Problem& problem, const Options& options, const Context& context,
-                Runner& runner, const Model* like, std::string* report) {
+                Runner& runner, const Model* like, const std::function<void(const Fitted&)>& look) {
   const Dataset& data = problem.data;
   const TaskPtr task = make_task(options.loss);
   const RaceOptions race = race_options(problem, options, like);
@@ -126,7 +157,11 @@ Model fit_model(const Problem& problem, const Options& options, const Context& c
   fitted.partition = like != nullptr ? like->record.partition : options.partition;
   for (const std::string& warning : leak_warnings(problem)) context.note(warning);
 
-  const auto keys = problem.row_keys();
+  const bool at_random = problem.is_held_out_at_random();
+  std::optional<Groups> groups =
+      at_random ? find_groups(problem.schema.inputs, data, rows) : std::nullopt;
+  const bool copies = groups && groups->copies;
+  const auto keys = copies ? groups->keys : problem.row_keys();
   const Objective objective(task, data, rows);
   Referee referee;
   const Folds folds = validation_folds(problem, rows, options.folds, options.split_seed, keys);
@@ -149,22 +184,20 @@ Model fit_model(const Problem& problem, const Options& options, const Context& c
     fitted.parts = fit_routed_parts(ensemble, fitted.correction, fitted.routing, race.effort);
   if (automatic && !runner.cut_short()) find_parts(fitted, own_ranked, race.effort);
   declare_zeros(fitted, options.zero, zero);
-  if (!race.forward) {
-    fitted.forecast = fit_forecast(ensemble.validation, ensemble.leader().candidate,
-                                   leans_on_nearby_dates(ensemble, fitted.correction), own_ranked,
-                                   rows, race.effort);
-  }
   fitted.f0 = corrected(ensemble.mixture, fitted.correction);
   fitted.whole = with_parts(fitted.f0, ensemble.validation, fitted.parts);
+  fitted.forecast = forecast_of(fitted, problem, own_ranked, race.effort);
+  if (at_random && !copies)
+    fitted.strangers = try_strangers(ensemble, std::move(groups), own_ranked, problem, options);
 
   Model& model = fitted.model =
       start_model(problem, task, *fitted.routing.partition, options.allow_negative);
   model.parts = part_models(fitted, problem);
 
-  calibrate(fitted, problem, keys);
+  calibrate(fitted, problem, keys, own_ranked, race.effort);
   compose_parts(model, fitted.routing.partition);
   write_record(fitted, problem, options);
-  if (report != nullptr) *report = fit_report(fitted, problem);
+  if (look) look(fitted);
   return std::move(model);
 }
 
@@ -177,15 +210,25 @@ Model fit(Table table, const Options& given, const Context& context) {
       like ? prepare_like(table, *like, options, context) : prepare(table, options, context);
   table = {};
   if (like) note_lost_split(*like, options.split_column, context);
-  for (const std::string& path : {options.out, options.report}) {
+  for (const std::string& path : {options.out, options.report, options.held_out}) {
     if (!path.empty()) check_writable(path);
   }
   Runner runner(machine_of(options), context);
   std::string report;
+  std::vector<Column> held_out;
   Model model = fit_model(problem, options, context, runner, like ? &*like : nullptr,
-                          options.report.empty() ? nullptr : &report);
+                          [&](const Fitted& fitted) {
+                            if (!options.report.empty()) report = fit_report(fitted, problem);
+                            if (!options.held_out.empty())
+                              held_out = held_out_columns(fitted, problem);
+                          });
   if (!options.out.empty() && runner.leads()) save_model(model, options.out);
   if (!options.report.empty() && runner.leads()) write_file(options.report, report);
+  if (!options.held_out.empty() && runner.leads()) {
+    TableWriter writer(options.held_out);
+    writer.write(held_out);
+    writer.commit();
+  }
   runner.finish();
   return model;
 }

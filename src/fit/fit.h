@@ -2,9 +2,17 @@
 
 #include "ensemble/forecast.h"
 #include "ensemble/parts.h"
+#include "problem/groups.h"
 #include "problem/problem.h"
 
 namespace architope {
+
+/// How the best members did on groups that they had never met.
+struct Strangers {
+  Groups groups;
+  Rows rows;
+  Tensor scores;  ///< For those.
+};
 
 /// A model from `fit`, with what its record and its report are made of.
 struct Fitted {
@@ -16,13 +24,21 @@ struct Fitted {
   std::vector<PartFit> parts;
   Validated f0, whole;  ///< f_0 with its correction, and that with the parts that won.
   std::optional<Forecast> forecast;
+  std::optional<Strangers> strangers;
   std::vector<std::string> remarks;
 };
 
-/// `like`, if given, supplies the settings and the partition in place of a search. `report`, if
-/// given, receives the HTML page.
+/// `like`, if given, supplies the settings and the partition in place of a search. `look`, if
+/// given, sees the finished fit.
 Model fit_model(const Problem& problem, const Options& options, const Context& context,
-                Runner& runner, const Model* like = nullptr, std::string* report = nullptr);
+                Runner& runner, const Model* like = nullptr,
+                const std::function<void(const Fitted&)>& look = {});
+
+/// Holds out whole `groups` or, with none, the labels of an influential column that has many. Empty
+/// unless new groups prove harder than known ones.
+std::optional<Strangers> try_strangers(const Ensemble& ensemble, std::optional<Groups> groups,
+                                       const std::vector<Influence>& influences,
+                                       const Problem& problem, const Options& options);
 
 Candidate stored_candidate(const Model& model, const Record::Member& member);
 
@@ -32,6 +48,9 @@ Folds validation_folds(const Problem& problem, const Rows& rows, int count, int 
 
 /// Adds the members, the parts, the errors and the remarks to the model's record.
 void write_record(Fitted& fitted, const Problem& problem, const Options& options);
+
+/// The columns of --held-out, with a row for each of the table.
+std::vector<Column> held_out_columns(const Fitted& fitted, const Problem& problem);
 
 /// The HTML page of the held-out rows.
 std::string fit_report(const Fitted& fitted, const Problem& problem);

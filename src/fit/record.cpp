@@ -1,4 +1,6 @@
 #include "base/message.h"
+#include "base/names.h"
+#include "base/text.h"
 #include "fit/fit.h"
 #include "model/explain.h"
 #include "problem/inherit.h"
@@ -9,9 +11,11 @@ namespace {
 
 std::string estimate_method(const Validation& validation, const Options& options) {
   const std::size_t first = validation.first_unraced(), rows = validation.held(first).size();
-  const std::string how = !options.time.empty()    ? fmt::format(R"(forward in "{}")", options.time)
-                          : !options.group.empty() ? fmt::format(R"(by "{}")", options.group)
-                                                   : "at random, duplicates together";
+  std::string how = options.time.empty() ? "" : fmt::format(R"(forward in "{}")", options.time);
+  for (const std::string& column : {options.group, options.fold_column}) {
+    if (!column.empty()) how += fmt::format(R"({}by "{}")", how.empty() ? "" : " and ", column);
+  }
+  if (how.empty()) how = "at random, duplicates together";
   return fmt::format("From {} rows held out {}. {}", rows, how,
                      first > 0 ? "Other rows chose the settings."
                                : "They also chose the settings, so it is too low.");
@@ -114,7 +118,22 @@ void write_record(Fitted& fitted, const Problem& problem, const Options& options
   const std::size_t first = validation.first_unraced();
   record.error = scored(fitted.whole.all_held(first), validation.held(first),
                         estimate_method(validation, options));
-  if (const auto& forecast = fitted.forecast; forecast && forecast->latest.size() >= kPooledRows) {
+  if (const auto& strangers = fitted.strangers) {
+    std::vector<std::string> names;
+    for (const int j : strangers->groups.columns) names.push_back(quote(inputs[j].name));
+    const std::size_t shown = std::min<std::size_t>(names.size(), 6);
+    record.known_groups = record.error;
+    record.new_groups = scored(
+        strangers->scores, strangers->rows,
+        fmt::format(
+            "From {} rows held out in groups that share {}{}. {}", strangers->rows.size(),
+            fmt::join(std::span(names).first(shown), ", "), shown < names.size() ? " and more" : "",
+            strangers->groups.label ? "A row with a rare or unseen label gets a wider interval."
+                                    : "No column names them, so all intervals are for new ones."));
+    if (!strangers->groups.label) record.error = record.new_groups;
+  }
+  if (const auto& forecast = fitted.forecast;
+      forecast && forecast->model && forecast->latest.size() >= kPooledRows) {
     const Input& date = inputs[forecast->column];
     const double from =
         std::ranges::min(column_at(problem.data.x, forecast->column, forecast->latest));
@@ -152,11 +171,35 @@ void write_record(Fitted& fitted, const Problem& problem, const Options& options
   record.remarks = fitted.remarks;
 }
 
+std::vector<Column> held_out_columns(const Fitted& fitted, const Problem& problem) {
+  const Validation& validation = fitted.ensemble.validation;
+  const Rows held = validation.held();
+  std::vector<Column> columns;
+  const auto add = [&](const std::string& name, const std::vector<double>& values) {
+    Column& column =
+        columns.emplace_back(Column{{name}, std::vector<double>(problem.data.rows(), NAN)});
+    for (std::size_t i = 0; i < held.size(); ++i) column.values[held[i]] = values[i];
+  };
+  columns.push_back({{"row"}, to_vector<double>(at::arange(1, problem.data.rows() + 1))});
+  const Tensor predicted = linked(fitted.model, fitted.whole.all_held()).values;
+  const auto& targets = problem.schema.targets;
+  for (int k = 0; k < targets.size(); ++k) {
+    add(targets.size() > 1 ? "prediction_" + targets[k].name : "prediction",
+        to_vector<double>(predicted.select(1, k)));
+  }
+  std::vector<double> folds;
+  for (double k = 1; const FoldPtr& fold : validation.folds)
+    folds.resize(folds.size() + fold->held.size(), k++);
+  add("fold", folds);
+  return columns;
+}
+
 std::string fit_report(const Fitted& fitted, const Problem& problem) {
   const Validation& validation = fitted.ensemble.validation;
   const std::size_t first = validation.first_unraced();
-  Report report = start_report(fitted.model, problem, validation.held(first),
-                               fitted.model.record.error->method);
+  Report report =
+      start_report(fitted.model, problem, validation.held(first),
+                   fitted.model.record.known_groups.value_or(*fitted.model.record.error).method);
   const auto add = [&](const std::string& name, const Validated& validated) {
     report.models.push_back(
         {name,

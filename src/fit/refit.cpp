@@ -58,14 +58,6 @@ Model with_partition(Model model, const Problem& problem, const PartitionPtr& pa
   return model;
 }
 
-Validated as_it_is(const ModulePtr& module, const Validation& validation) {
-  Validated validated{module, std::vector(validation.folds.size(), module)};
-  for (const FoldPtr& fold : validation.folds) {
-    validated.held.push_back(forward_rows(*module, validation.data().x, fold->held));
-  }
-  return validated;
-}
-
 /// The part's network as it stands, on the held-out rows of `validation`.
 Validated old_network(const Model& model, int part, const Validation& validation) {
   const ModulePtr own = model.network->parts()[part];
@@ -127,20 +119,27 @@ PartFit plan_renewal(const Model& model, int part, const Validation& validation)
 /// The part's new model, which knows the dates of `rows` alone.
 PartModel renewed_part(const PartFit& renewal, const Problem& problem, const Rows& rows,
                        std::optional<Forecast>& forecast) {
-  PartModel part{.base = renewal.best->model, .dates = dates_of(problem.schema.inputs)};
+  PartModel part{.base = renewal.best->model,
+                 .dates = dates_of(problem.schema.inputs, problem.time_column())};
   for (auto& [column, low, high] : part.dates) {
     const Distribution dates(column_at(problem.data.x, column, rows));
     low = dates.quantile(0);
     high = dates.quantile(1);
   }
-  // Folds that go forward in time have judged later dates already.
-  if (part.dates.empty() || !problem.times.empty()) return part;
-  const Trial& own = renewal.trials[0].second;
+  const Validation& validation = renewal.validation;
   const auto ranked =
       among_first(influences(*part.base, problem.data, rows), problem.schema.inputs.size());
-  forecast =
-      fit_forecast(own.validation, own.candidate, true, ranked, rows, plan_for(Effort::quick));
-  if (forecast) part.beyond = forecast->model;
+  if (problem.time_column() >= 0) {
+    forecast = forward_forecast(*renewal.best, validation, problem.time_column());
+  } else if (const auto date = leading_date(problem.data, ranked); date && problem.times.empty()) {
+    std::vector<Candidate> candidates;
+    for (const auto& [what, trial] : renewal.trials) candidates.push_back(trial.candidate);
+    forecast = fit_forecast(validation, candidates, *date, rows);
+  }
+  if (forecast) {
+    part.beyond = following_level(forecast->model ? forecast->model : part.base, *forecast,
+                                  *validation.objective, rows);
+  }
   return part;
 }
 
@@ -160,22 +159,22 @@ Refit::Part settle_renewal(const PartFit& renewal, int part, const Rows& rows,
         name));
   }
   if (!result.replaced && flattered) return result;
-  const Rows held = judged.held();
-  const Tensor misses = judged.objective->misses(
-      result.replaced ? renewal.best->all_held() : renewal.incumbent.all_held(), held);
+  const HeldOut held =
+      held_out(model, problem.data, judged.held(),
+               result.replaced ? renewal.best->all_held() : renewal.incumbent.all_held());
   Record& record = model.record;
   Record::Part& own = record.parts[part];
   own.error = result.replaced ? result.new_error : result.old_error;
   own.f0_error = renewal.ready.empty() ? std::nullopt
                                        : std::optional(held_error(renewal.ready[0].second, judged));
   if (!result.replaced) {
-    widen(model.intervals, problem, part, misses, held);
+    widen(model, problem, part, held);
     return result;
   }
 
   std::optional<Forecast> forecast;
   model.parts[part] = renewed_part(renewal, problem, rows, forecast);
-  recalibrate(model, *judged.objective, part, misses, held, forecast);
+  recalibrate(model, problem, part, held, forecast);
   compose_parts(model, PartitionPtr(model.network->partition()));
   model.typical[part].copy_(typical_rows(model.schema.inputs, problem.data.x, {rows})[0]);
 

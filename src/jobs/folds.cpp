@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <random>
+#include <set>
 
 #include "base/random.h"
 
@@ -70,6 +71,32 @@ Folds grouped_folds(const Rows& rows, std::span<const std::uint64_t> keys, int c
     ++sizes[fold];
   }
   return folds_from(rows, fold_of, count);
+}
+
+Folds numbered_folds(const Rows& rows, std::span<const int> numbers) {
+  std::vector<int> fold_of;
+  fold_of.reserve(rows.size());
+  for (const int row : rows) fold_of.push_back(numbers[row]);
+  return folds_from(rows, fold_of, std::ranges::max(fold_of) + 1);
+}
+
+Folds of_new_groups(const Folds& folds, std::span<const std::uint64_t> keys, std::uint64_t seed) {
+  if (keys.empty()) return folds;
+  Folds apart;
+  for (std::uint64_t k = 0; k < folds.size(); ++k) {
+    const Fold& whole = *folds[k];
+    std::set<std::uint64_t> earlier, held;
+    for (const int row : whole.train) earlier.insert(keys[row]);
+    for (const int row : whole.held) {
+      if (!earlier.contains(keys[row]) || derive_seed(seed, keys[row]) % 3 == k % 3)
+        held.insert(keys[row]);
+    }
+    Fold fold{those_where(whole.train, [&](int row) { return !held.contains(keys[row]); }),
+              those_where(whole.held, [&](int row) { return held.contains(keys[row]); })};
+    if (!fold.train.empty() && !fold.held.empty())
+      apart.push_back(std::make_shared<Fold>(std::move(fold)));
+  }
+  return apart;
 }
 
 Fold latest_split(const Rows& rows, std::span<const double> times, double share) {

@@ -32,4 +32,11 @@ Folds forward_folds(const Rows& rows, std::span<const double> times, int count);
 /// A key for each row of `x`, equal where the rows are.
 std::vector<std::uint64_t> duplicate_keys(const Tensor& x);
 
+/// A fold for each of the `numbers`, which are by row and start at 0.
+Folds numbered_folds(const Rows& rows, std::span<const int> numbers);
+
+/// Each fold holds out only the groups that first appear in its held-out rows and a third of the
+/// others, and trains on none of those. With no `keys`, the folds stay as they are.
+Folds of_new_groups(const Folds& folds, std::span<const std::uint64_t> keys, std::uint64_t seed);
+
 }  // namespace architope

@@ -11,7 +11,8 @@ const std::map<std::string, ModulePtr PartModel::*> kPartMembers = {
     {"base", &PartModel::base},
     {"correction", &PartModel::correction},
     {"beyond", &PartModel::beyond},
-    {"spread", &PartModel::spread}};
+    {"spread", &PartModel::spread},
+    {"drift", &PartModel::drift}};
 
 void add_parts(const std::vector<PartModel>& parts, Archive& archive) {
   for (std::size_t i = 0; i < parts.size(); ++i) {
@@ -64,9 +65,7 @@ std::string model_to_bytes(const Model& model) {
                    {"link", model.link},
                    {"floor", model.floor},
                    {"spread", model.intervals.spread}},
-                  {{"typical", model.typical},
-
-                   {"scores", model.intervals.pooled}}};
+                  {{"typical", model.typical}, {"scores", model.intervals.pooled}}};
   for (std::size_t i = 0; i < model.intervals.scores.size(); ++i) {
     archive.tensors[fmt::format("scores{}", i)] = model.intervals.scores[i];
   }
@@ -91,7 +90,8 @@ Model model_from_bytes(std::string_view bytes) {
     model.typical = archive.tensors["typical"];
     read_card(archive.manifest.at("card"), model);
     if (model.record.made_by != Record::Maker::fit) return model;
-    model.parts = archive.version == 1 ? parts_of_format1(model) : read_parts(archive);
+    model.parts = read_parts(archive);
+    if (archive.version == 1) upgrade_format1(model);
     if (!is_retrainable(model)) throw std::runtime_error("its card does not match its networks");
     return model;
   } catch (const std::exception& error) {

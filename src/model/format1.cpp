@@ -25,9 +25,9 @@ std::vector<ModulePtr> parts_then_fallback(const ArchitopeModule& architope) {
   return modules;
 }
 
-}  // namespace
+ModulePtr for_both_ends(const ModulePtr& spread) { return concatenate({spread, spread}); }
 
-std::vector<PartModel> parts_of_format1(const Model& model) {
+std::vector<PartModel> parts_of(const Model& model) {
   const std::vector<ModulePtr> networks = parts_then_fallback(*model.network);
   std::vector<ModulePtr> spreads(networks.size());
   spreads.back() = model.intervals.spread;
@@ -42,8 +42,17 @@ std::vector<PartModel> parts_of_format1(const Model& model) {
     if (const ModulePtr wider = peel_dates(part.spread = spreads[i], part.dates)) {
       part.widening = wider->settings().at("weights").at(0);
     }
+    if (part.spread) part.spread = for_both_ends(part.spread);
   }
   return parts;
+}
+
+}  // namespace
+
+void upgrade_format1(Model& model) {
+  if (!model.intervals.spread) return;
+  model.parts = parts_of(model);
+  model.intervals.spread = for_both_ends(model.intervals.spread);
 }
 
 }  // namespace architope

@@ -10,7 +10,7 @@ struct Predictor : Module {
   Predictor(const Model& whole, double interval)
       : Module("predictor"),
         model(whole),
-        factors(interval > 0 ? interval_factors(whole.intervals, interval) : Tensor()) {}
+        factors(interval > 0 ? interval_factors(whole, interval) : Tensor()) {}
 
   Tensor forward(const Tensor& raw) override {
     const Tensor x = model.calendar->forward(raw);
@@ -20,7 +20,7 @@ struct Predictor : Module {
     const auto [y, further] = linked(model, model.network->dispatch(x, route).to(at::kDouble));
     std::vector<Tensor> columns = {y, part.to(at::kDouble).unsqueeze(1)};
     if (factors.defined()) {
-      const Tensor reach = model.intervals.spread->forward(x) * factors.index_select(0, part);
+      const Tensor reach = spread_at(*model.intervals.spread, x, y) * factors.index_select(0, part);
       const auto [lower, upper] = model.task->bounds(y, reach);
       columns.insert(columns.end(), {model.floor ? model.floor->forward(lower) : lower, upper});
     }

@@ -22,10 +22,11 @@ ModulePtr divided_by_dates(const std::vector<PartModel::Dates>& dates,
 
 }  // namespace
 
-std::vector<PartModel::Dates> dates_of(const std::vector<Input>& inputs) {
+std::vector<PartModel::Dates> dates_of(const std::vector<Input>& inputs, int time) {
   std::vector<PartModel::Dates> dates;
   for (int j = 0; j < inputs.size(); ++j) {
-    if (inputs[j].kind == ColumnKind::date) dates.push_back({j, inputs[j].low, inputs[j].high});
+    if (inputs[j].kind == ColumnKind::date || j == time)
+      dates.push_back({j, inputs[j].low, inputs[j].high});
   }
   return dates;
 }
@@ -40,8 +41,9 @@ void compose_parts(Model& model, const PartitionPtr& partition) {
         divided(part.correction ? flat_blend({part.base, part.correction}, {{1, 1}}) : part.base,
                 part.beyond));
     const bool widens = part.spread && part.widening > 1;
-    spreads.push_back(
-        divided(part.spread, widens ? blend({part.spread}, {{part.widening}}) : nullptr));
+    ModulePtr wider = widens ? blend({part.spread}, {{part.widening}}) : nullptr;
+    if (wider && part.drift) wider = flat_blend({wider, part.drift}, {{1, 1}});
+    spreads.push_back(divided(part.spread, wider));
   }
   const auto by_part = [&](std::vector<ModulePtr> modules) {
     const ModulePtr fallback = modules.back();

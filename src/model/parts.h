@@ -4,13 +4,13 @@
 
 namespace architope {
 
-/// The range that each of a schema's dates has.
-std::vector<PartModel::Dates> dates_of(const std::vector<Input>& inputs);
+/// The range that each of a schema's dates has, and the column of `time` if that is not -1.
+std::vector<PartModel::Dates> dates_of(const std::vector<Input>& inputs, int time);
 
 /// Makes the model's network and spread from its `parts`.
 void compose_parts(Model& model, const PartitionPtr& partition);
 
-/// The parts of a model that was saved in format 1, which kept only the composed modules.
-std::vector<PartModel> parts_of_format1(const Model& model);
+/// Format 1 kept only the composed modules of a fitted model, and one spread for both ends.
+void upgrade_format1(Model& model);
 
 }  // namespace architope

@@ -41,16 +41,18 @@ void read_if_any(const Json& json, const char* key, T& value) {
 void to_json(Json& json, const Score& score) {
   json = score.all;
   set_if_any(json, "targets", score.targets);
+  set_if_any(json, "baseline", score.baseline);
   set_if_any(json, "method", score.method);
   json["mean"] = score.mean;
 }
 
 void from_json(const Json& json, Score& score) {
   Json figures = json;
-  for (const char* key : {"targets", "method", "mean"}) figures.erase(key);
+  for (const char* key : {"targets", "baseline", "method", "mean"}) figures.erase(key);
   score.all = figures;
   score.mean = number_at(json, "mean");
   read_if_any(json, "targets", score.targets);
+  read_if_any(json, "baseline", score.baseline);
   read_if_any(json, "method", score.method);
 }
 
@@ -128,6 +130,8 @@ Json card_of(const Model& model) {
   set_if_any(card, "parts", record.parts);
   set_if_any(card, "decisions", record.decisions);
   set_if_any(card, "error", record.error);
+  set_if_any(card, "known_groups", record.known_groups);
+  set_if_any(card, "new_groups", record.new_groups);
   set_if_any(card, "latest", record.latest);
   set_if_any(card, "latest_by", record.latest_by);
   set_if_any(card, "chosen", record.chosen);
@@ -149,6 +153,8 @@ void read_card(const Json& card, Model& model) {
   read_if_any(card, "parts", record.parts);
   read_if_any(card, "decisions", record.decisions);
   read_if_any(card, "error", record.error);
+  read_if_any(card, "known_groups", record.known_groups);
+  read_if_any(card, "new_groups", record.new_groups);
   read_if_any(card, "latest", record.latest);
   read_if_any(card, "latest_by", record.latest_by);
   read_if_any(card, "chosen", record.chosen);

@@ -31,6 +31,8 @@ std::vector<Option> option_table(O& options) {
   ARCHITOPE_OPTION(weight, "COL", "A column of row weights")
   ARCHITOPE_OPTION(group, "COL", "Keep the rows of each value in one fold")
   ARCHITOPE_OPTION(time, "COL", "Hold out only rows later than those trained on")
+  ARCHITOPE_OPTION(fold_column, "COL", "Your own folds: one for each value of this column")
+  ARCHITOPE_ONLY("fit", held_out, "FILE", "Write the held-out prediction of each row")
   ARCHITOPE_OPTION(latitude, "COL", "The latitude, if its name does not say so")
   ARCHITOPE_OPTION(longitude, "COL", "The longitude, likewise")
   ARCHITOPE_OPTION(allow_negative, "", "Predict below 0 although no target is")

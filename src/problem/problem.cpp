@@ -4,9 +4,12 @@
 
 #include "base/message.h"
 #include "base/names.h"
+#include "base/text.h"
 #include "features/transforms.h"
 #include "model/explain.h"
 #include "problem/copies.h"
+#include "problem/groups.h"
+#include "task/objective.h"
 
 namespace architope {
 namespace {
@@ -31,14 +34,11 @@ void read_rows(const Table& table, const Names& targets, const Context& context,
   }
   if (!named.weight.empty()) {
     const auto weights = to_vector<double>(numbers_of(table, {named.weight}));
-    double sum = 0;
     for (const int row : rows) {
       if (!(weights[row] >= 0))
         refuse_cell(table, table.column(named.weight), row, "a weight of 0 or more");
-      sum += weights[row];
     }
     std::erase_if(rows, [&](int row) { return weights[row] == 0; });
-    for (const double weight : weights) problem.data.weights.push_back(weight * rows.size() / sum);
   }
   if (!named.time.empty()) {
     problem.times = to_vector<double>(numbers_of(table, {named.time}));
@@ -48,8 +48,6 @@ void read_rows(const Table& table, const Names& targets, const Context& context,
     }
   }
   if (!named.group.empty()) {
-    if (!named.time.empty())
-      throw UsageError(message("--group and --time both decide the folds. Pass one."));
     problem.groups = duplicate_keys(to_tensor(table.column(named.group).values).unsqueeze(1));
   }
   if (named.split.empty()) {
@@ -68,6 +66,40 @@ void read_rows(const Table& table, const Names& targets, const Context& context,
         sides.empty() || std::isnan(code) ? nullptr : sides[static_cast<std::size_t>(code)];
     if (side == nullptr) refuse_cell(table, split, row, "train or test");
     side->push_back(row);
+  }
+}
+
+/// The weights have a mean of 1 over the training rows, so that test rows change nothing.
+void weigh_rows(const Table& table, Problem& problem) {
+  const std::string& column = problem.bookkeeping.weight;
+  std::vector<double> weights =
+      column.empty() ? std::vector<double>() : to_vector<double>(numbers_of(table, {column}));
+  if (!problem.groups.empty()) limit_dominant_groups(problem.groups, problem.train, weights);
+  if (weights.empty()) return;
+  const Rows& rows = problem.train.empty() ? problem.test : problem.train;
+  double sum = 0;
+  for (const int row : rows) sum += weights[row];
+  for (const double weight : weights) problem.data.weights.push_back(weight * rows.size() / sum);
+}
+
+/// The folds are in the order in which their values first appear.
+void read_folds(const Table& table, Problem& problem) {
+  constexpr std::size_t kMostFolds = 100;
+  if (problem.bookkeeping.fold.empty()) return;
+  if (!problem.is_held_out_at_random())
+    throw UsageError(
+        message("--fold-column decides the folds alone. Leave out --group and --time."));
+  const Column& column = table.column(problem.bookkeeping.fold);
+  std::map<double, int> folds;
+  problem.stated_folds.resize(table.rows());
+  for (const int row : problem.train) {
+    if (std::isnan(column.values[row])) refuse_cell(table, column, row, "the name of a fold");
+    problem.stated_folds[row] = folds.emplace(column.values[row], folds.size()).first->second;
+    if (folds.size() <= kMostFolds) continue;
+    throw DataError(
+        message("Column {} has more than the limit of {} folds. To keep the rows of each value "
+                "together, pass it as --group.",
+                quote(column.name), kMostFolds));
   }
 }
 
@@ -138,6 +170,15 @@ Tensor Problem::encoded_all() const { return data.x.slice(1, 0, std::ssize(schem
 
 Tensor Problem::encoded(const Rows& rows) const { return take_rows(encoded_all(), rows); }
 
+int Problem::time_column() const {
+  const auto input = std::ranges::find_if(schema.inputs, [&](const Input& own) {
+    return name_key(own.name) == name_key(bookkeeping.time);
+  });
+  return times.empty() || input == schema.inputs.end()
+             ? -1
+             : static_cast<int>(input - schema.inputs.begin());
+}
+
 std::vector<std::uint64_t> Problem::row_keys() const {
   return groups.empty() ? copy_keys(schema.inputs, data.x, data.y, train) : groups;
 }
@@ -149,7 +190,8 @@ std::vector<float> Problem::weights(const Rows& rows) const {
 
 Folds Problem::folds(const Rows& rows, int count, int seed,
                      std::span<const std::uint64_t> keys) const {
-  if (!times.empty()) return forward_folds(rows, times, count);
+  if (!stated_folds.empty()) return numbered_folds(rows, stated_folds);
+  if (!times.empty()) return of_new_groups(forward_folds(rows, times, count), groups, seed);
   if (!groups.empty()) keys = groups;
   return keys.empty() ? shuffled_folds(rows, count, seed) : grouped_folds(rows, keys, count, seed);
 }
@@ -198,6 +240,8 @@ Problem prepare(const Table& table, const Options& options, const Context& conte
     split_rows(table, options, problem);
   }
   require_rows(problem, wanted.split);
+  weigh_rows(table, problem);
+  read_folds(table, problem);
   auto [schema, left_out] = infer_schema(table, problem.train, choice);
   problem.schema = std::move(schema);
   // In the order of their names, so that the file's own order changes nothing.
@@ -217,6 +261,8 @@ Problem prepare(const Table& table, const Schema& schema, const Bookkeeping& boo
   Names targets;
   for (const auto& target : schema.targets) targets.push_back(target.name);
   read_rows(table, targets, context, problem);
+  weigh_rows(table, problem);
+  read_folds(table, problem);
   Novelties novelties;
   encode_inputs(table, problem, warn ? &novelties : nullptr);
   if (!novelties.counts.empty()) context.note(novelties.message());
@@ -259,14 +305,20 @@ ModulePtr zero_network(const Task& task, const Problem& problem) {
 Score score_of(const Task& task, const Linked& outputs, const Problem& problem, const Rows& rows) {
   const Tensor y = take_rows(problem.data.y, rows), &predicted = outputs.values;
   const auto weights = problem.weights(rows);
-  Score score{measure(predicted, y, weights), {}, y.mean().item<double>()};
-  const Tensor all =
-      outputs.further.defined() ? at::cat({predicted, outputs.further}, 1) : predicted;
-  for (const auto& [name, values] : task.metrics(all, y)) {
-    const Tensor weight =
-        weights.empty() ? at::ones_like(values) : to_tensor(weights).to(at::kDouble);
-    score.all.own[name] = ((values * weight).sum() / weight.sum()).item<double>();
-  }
+  const auto figures = [&](const Tensor& values, const Tensor& further) {
+    Metrics metrics = measure(values, y, weights);
+    for (const auto& [name, own] :
+         task.metrics(further.defined() ? at::cat({values, further}, 1) : values, y)) {
+      const Tensor weight =
+          weights.empty() ? at::ones_like(own) : to_tensor(weights).to(at::kDouble);
+      metrics.own[name] = ((own * weight).sum() / weight.sum()).item<double>();
+    }
+    return metrics;
+  };
+  Score score{.all = figures(predicted, outputs.further),
+              .mean = centre_of(*make_task("mse"), y, weights).mean().item<double>()};
+  if (task.traits().residual && !task.link())
+    score.baseline = figures(centre_of(task, y, weights).expand_as(y), {});
   const auto& targets = problem.schema.targets;
   for (int k = 0; k < targets.size() && targets.size() > 1; ++k) {
     score.targets[targets[k].name] = measure(predicted.narrow(1, k, 1), y.narrow(1, k, 1), weights);

@@ -22,6 +22,14 @@ struct Problem {
   PartitionSpec partition;
   std::vector<std::uint64_t> groups;  ///< By row; empty without --group.
   std::vector<double> times;          ///< By row; empty without --time.
+  std::vector<int> stated_folds;      ///< By row, from 0; empty without --fold-column.
+
+  /// The input that --time names, or -1.
+  [[nodiscard]] int time_column() const;
+  /// Whether the options leave it open how rows are held out.
+  [[nodiscard]] bool is_held_out_at_random() const {
+    return groups.empty() && times.empty() && stated_folds.empty();
+  }
 
   /// The schema's columns of `rows`, as `Model::predict` takes them.
   [[nodiscard]] Tensor encoded(const Rows& rows) const;
@@ -29,8 +37,8 @@ struct Problem {
   /// By row: equal for the rows of one group or, without --group, for copies of one record.
   [[nodiscard]] std::vector<std::uint64_t> row_keys() const;
   [[nodiscard]] std::vector<float> weights(const Rows& rows) const;
-  /// Forward in time or by group, if the options say so; otherwise as `keys` hold rows together or,
-  /// with no keys, as scikit-learn would.
+  /// As stated, forward in time or by group, if the options say so; otherwise as `keys` hold rows
+  /// together or, with no keys, as scikit-learn would.
   [[nodiscard]] Folds folds(const Rows& rows, int count, int seed,
                             std::span<const std::uint64_t> keys = {}) const;
 };

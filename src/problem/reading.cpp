@@ -14,13 +14,14 @@ Table read_with_targets(const Model& model, const O& options, const Context& con
   check_options(options);
   ReadOptions read = reading(options, context);
   for (const auto& target : model.schema.targets) read.targets.push_back(target.name);
+  if (!model.record.kept.weight.empty()) read.optional = {model.record.kept.weight};
   return read_table(options.data, model.read_options(std::move(read)));
 }
 
 }  // namespace
 
 Names Bookkeeping::no_inputs() const {
-  Names names = {split, weight, group};
+  Names names = {split, weight, group, fold};
   std::erase(names, "");
   return names;
 }

@@ -8,10 +8,10 @@ namespace architope {
 
 /// The columns that say something about rows, and are not predicted from. Each may be empty.
 struct Bookkeeping {
-  std::string split, weight, group;
+  std::string split, weight, group, fold;
   std::string time;  ///< Unlike the others, it is an input too.
 
-  /// Those of the first three that are named.
+  /// Those of the first four that are named.
   [[nodiscard]] Names no_inputs() const;
 };
 
@@ -22,6 +22,7 @@ Bookkeeping bookkeeping_of(const O& options) {
     columns.group = options.group;
     columns.time = options.time;
   }
+  if constexpr (requires { options.fold_column; }) columns.fold = options.fold_column;
   return columns;
 }
 

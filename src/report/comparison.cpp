@@ -39,18 +39,21 @@ std::string comparison_section(const Report& report) {
   if (models.empty()) return "";
   const bool timed = std::ranges::any_of(models, [](auto& m) { return m.seconds.has_value(); });
   const bool repeated = std::ranges::any_of(models, [](auto& m) { return m.repeats.size() > 1; });
+  const bool tilted = report.level != 0.5;
   const auto rows = all_rows(report.actual.size());
 
   std::string body, notes;
   for (const ReportedModel& model : models) {
-    const ErrorSums errors = error_sums(report.actual, model.predicted, rows);
-    const Gains gains = &model == &models.front() ? Gains{}
-                                                  : paired_gains(report.actual, models[0].predicted,
-                                                                 model.predicted, rows);
+    const ErrorSums errors = error_sums(truth_of(report), model.predicted, rows);
+    const Gains gains =
+        &model == &models.front()
+            ? Gains{}
+            : paired_gains(truth_of(report), models[0].predicted, model.predicted, rows);
     body +=
         fmt::format("<tr><th>{}</th><td>{}{}</td><td>{}{}</td><td>{}{}</td>", escaped(model.name),
                     number_text(errors.mae()), gain_text(gains.mae), percent_text(errors.mape()),
                     gain_text(gains.mape), number_text(errors.rmse()), gain_text(gains.rmse));
+    if (tilted) body += "<td>" + number_text(errors.pinball()) + gain_text(gains.pinball) + "</td>";
     if (timed) body += "<td>" + seconds_text(model.seconds.value_or(NAN)) + "</td>";
     if (repeated) body += "<td>" + repeats_text(model.repeats) + "</td>";
     body += "</tr>\n";
@@ -65,6 +68,7 @@ std::string comparison_section(const Report& report) {
         "its 95% interval by a paired bootstrap over rows. A grey gain is within noise.",
         escaped(models[0].name));
   }
+  if (tilted) header += "<th>Pinball loss</th>";
   if (timed) header += "<th>CPU time</th>";
   if (repeated) {
     header += "<th>MAE over seeds</th>";

@@ -18,8 +18,10 @@ Report start_report(const Model& model, const Problem& problem, const Rows& rows
       {},
       model.part_names()};
   report.squared = model.task->traits().degree == 2;
+  report.level = model.task->traits().level.value_or(0.5);
+  report.weights = problem.weights(rows);
   if (!data.weights.empty())
-    report.method += " Every row counts alike on this page, whatever its weight.";
+    report.method += " The errors are weighted; the plots show every row alike.";
   Partition& partition = *model.network->partition();
   report.part =
       to_vector<int>(forward_rows(partition, data.x, rows).remainder(partition.size() + 1));

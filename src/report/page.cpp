@@ -63,7 +63,7 @@ std::vector<ScoredModel> rank_models(const Report& report) {
   const auto rows = all_rows(report.actual.size());
   std::vector<ScoredModel> ranking;
   for (const ReportedModel& model : report.models) {
-    const ErrorSums errors = error_sums(report.actual, model.predicted, rows);
+    const ErrorSums errors = error_sums(truth_of(report), model.predicted, rows);
     if (errors.rows > 0) ranking.push_back({&model, errors});
   }
   std::ranges::stable_sort(ranking, {}, [&](auto& scored) { return scored.error(report); });

@@ -41,6 +41,8 @@ struct Report {
   std::vector<Series> learning_curves;  ///< Held-out error against epochs.
   std::vector<ReportedTrial> trials;
   bool squared = false;  ///< Whether models are ranked by RMSE, and not by MAE.
+  double level = 0.5;  ///< If it is another, they are ranked by the pinball loss of this quantile.
+  std::vector<float> weights;                              ///< By row; empty if rows count alike.
   std::vector<std::pair<std::string, double>> importance;  ///< Rise in MAE on shuffling a column.
 };
 

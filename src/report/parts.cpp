@@ -43,7 +43,7 @@ std::vector<PartRows> with_smallest_pooled(std::vector<PartRows> parts) {
 }
 
 double part_mae(const Report& report, const ReportedModel& model, const PartRows& part) {
-  return error_sums(report.actual, model.predicted, part.rows).mae();
+  return error_sums(truth_of(report), model.predicted, part.rows).mae();
 }
 
 std::string parts_table(const Report& report, std::span<const PartRows> parts) {
@@ -61,7 +61,7 @@ std::string parts_table(const Report& report, std::span<const PartRows> parts) {
     for (const ReportedModel& model : report.models) {
       const double error = part_mae(report, model, part);
       const Gains gains = &model == &baseline ? Gains{}
-                                              : paired_gains(report.actual, baseline.predicted,
+                                              : paired_gains(truth_of(report), baseline.predicted,
                                                              model.predicted, part.rows);
       body += fmt::format("<td>{}{}</td>", number_text(error), gain_text(gains.mae));
       if (alone) body += bar_cell(error, errors.high);

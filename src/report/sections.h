@@ -9,12 +9,29 @@
 
 namespace architope::report_detail {
 
+inline Truth truth_of(const Report& report) {
+  return {report.actual, report.weights, report.level};
+}
+
+/// What a report ranks models by.
+struct Measure {
+  const char* name;  ///< With its article.
+  double (ErrorSums::*error)() const;
+  Gain Gains::* gain;
+};
+
+inline Measure measure_of(const Report& report) {
+  if (report.squared) return {"an RMSE", &ErrorSums::rmse, &Gains::rmse};
+  if (report.level != 0.5) return {"a pinball loss", &ErrorSums::pinball, &Gains::pinball};
+  return {"an MAE", &ErrorSums::mae, &Gains::mae};
+}
+
 struct ScoredModel {
   const ReportedModel* model;
   ErrorSums errors;
 
   /// The one that `report` ranks by.
-  double error(const Report& report) const { return report.squared ? errors.rmse() : errors.mae(); }
+  double error(const Report& report) const { return (errors.*measure_of(report).error)(); }
 };
 
 /// The models that predict any row, from the lowest error up.

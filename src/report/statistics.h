@@ -10,19 +10,27 @@ namespace architope::report_detail {
 using Rows = std::span<const std::size_t>;
 std::vector<std::size_t> all_rows(std::size_t count);
 
-/// Sums of errors, which add over disjoint rows. A mean of no rows is NaN.
+/// The targets of a page, and how errors in them count.
+struct Truth {
+  std::span<const double> actual;
+  std::span<const float> weights;  ///< Empty if rows count alike.
+  double level = 0.5;              ///< Of the pinball loss.
+};
+
+/// Weighted sums of errors, which add over disjoint rows. A mean of no rows is NaN.
 struct ErrorSums {
-  double rows = 0, absolute = 0, squared = 0;
-  double nonzero_rows = 0, relative = 0;  ///< A zero target has no relative error.
+  double rows = 0, mass = 0, absolute = 0, squared = 0, tilted = 0;
+  double nonzero_mass = 0, relative = 0;  ///< A zero target has no relative error.
 
   ErrorSums& operator+=(const ErrorSums& other);
-  double mae() const { return absolute / rows; }
-  double mape() const { return relative / nonzero_rows; }
-  double rmse() const { return std::sqrt(squared / rows); }
+  double mae() const { return absolute / mass; }
+  double mape() const { return relative / nonzero_mass; }
+  double rmse() const { return std::sqrt(squared / mass); }
+  double pinball() const { return tilted / mass; }
 };
 
 /// Leaves out rows where either value is not finite.
-ErrorSums error_sums(std::span<const double> actual, std::span<const double> predicted, Rows rows);
+ErrorSums error_sums(const Truth& truth, std::span<const double> predicted, Rows rows);
 
 /// The share of the baseline's error that a model removes, and its 95% interval.
 struct Gain {
@@ -33,13 +41,13 @@ struct Gain {
 };
 
 struct Gains {
-  Gain mae, mape, rmse;
+  Gain mae, mape, rmse, pinball;
 };
 
 double relative_gain(double baseline_error, double error);
 
 /// A seeded bootstrap that draws the same rows for both models, from those that both predict.
-Gains paired_gains(std::span<const double> actual, std::span<const double> baseline,
+Gains paired_gains(const Truth& truth, std::span<const double> baseline,
                    std::span<const double> predicted, Rows rows);
 
 struct Spread {

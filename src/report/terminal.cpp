@@ -73,8 +73,21 @@ std::string metrics_text(const Metrics& metrics) {
   return text + "\n";
 }
 
-std::string score_text(const Score& score) {
+/// The figure that a task is judged by, with its name.
+std::pair<std::string, double> judged_figure(const Metrics& metrics, const Task& task) {
+  if (!metrics.own.empty()) return *metrics.own.begin();
+  return task.traits().degree == 2 ? std::pair("RMSE", metrics.rmse)
+                                   : std::pair("MAE", metrics.mae);
+}
+
+std::string score_text(const Score& score, const Task& task) {
   std::string text = metrics_text(score.all);
+  if (score.baseline) {
+    const auto [name, plain] = judged_figure(*score.baseline, task);
+    const bool useless = !(judged_figure(score.all, task).second < 0.98 * plain);
+    text += fmt::format("  One value for all these rows would have {} {}{}.\n", name, figure(plain),
+                        useless ? ", so the model adds little or nothing" : "");
+  }
   for (const auto& [name, own] : score.targets)
     text += fmt::format("  {}: {}", name, metrics_text(own));
   return text;
@@ -199,13 +212,17 @@ std::string model_summary(const Model& model, bool full) {
   text += parts_text(model, full);
 
   const auto add = [&](const char* title, const std::optional<Score>& score) {
-    if (score) text += fmt::format("\n{}: {}", title, score_text(*score));
+    if (score) text += fmt::format("\n{}: {}", title, score_text(*score, *model.task));
     if (score && !score->method.empty()) text += fmt::format("  {}\n", score->method);
   };
-  add("Estimated error", record.error);
+  const bool dated = !record.latest_by.empty();
+  add("Estimated error for new groups", record.new_groups);
+  add("Estimated error for known groups", record.known_groups);
+  if (!record.new_groups)
+    add(dated ? "Estimated error between known dates" : "Estimated error", record.error);
   if (record.error) text += bias_advice(*record.error, *model.task);
-  add("On the latest period", record.latest);
-  if (!record.latest_by.empty())
+  add(dated ? "Estimated error on later dates" : "On the latest period", record.latest);
+  if (dated)
     text += message("  To tune for the future, pass --time {}.\n", quote(record.latest_by));
   add("On the test rows", record.test);
   return text;
@@ -229,7 +246,7 @@ std::string evaluation_summary(const Json& evaluation, const Task& task) {
   for (const auto& [name, own] : evaluation["parts"].items()) add(name, own);
   if (evaluation["parts"].size() > 1) add("all parts", evaluation);
   return fmt::format("{}{}\n{}\nComposite norm {}, local metric {}, worst part's MAE {} ({}).\n",
-                     score_text(score), bias_advice(score, task), aligned(table),
+                     score_text(score, task), bias_advice(score, task), aligned(table),
                      figure(evaluation["composite_norm"]), figure(evaluation["local_metric"]),
                      figure(evaluation["worst_part_mae"]), plain_text(evaluation["worst_part"]));
 }

@@ -17,12 +17,13 @@ struct Lead {
 
 Lead lead_of(const Report& report, const ReportedModel& best, const ReportedModel& other) {
   const auto rows = all_rows(report.actual.size());
-  const Gains gains = paired_gains(report.actual, other.predicted, best.predicted, rows);
-  const Gain gain = report.squared ? gains.rmse : gains.mae;
+  const Gains gains = paired_gains(truth_of(report), other.predicted, best.predicted, rows);
+  const Gain gain = gains.*measure_of(report).gain;
   if (std::isnan(gain.low)) return {gain, "on too few rows to tell from noise"};
   if (gain.low <= 0) return {gain, "within noise"};
   // Only the MAE is kept for each seed.
-  const bool repeated = !report.squared && best.repeats.size() > 1 && other.repeats.size() > 1;
+  const bool repeated =
+      measure_of(report).gain == &Gains::mae && best.repeats.size() > 1 && other.repeats.size() > 1;
   if (repeated && !lower_across_seeds(best.repeats, other.repeats)) {
     return {gain, "within noise from seed to seed"};
   }
@@ -30,9 +31,10 @@ Lead lead_of(const Report& report, const ReportedModel& best, const ReportedMode
 }
 
 std::string single_model_verdict(const Report& report, const ScoredModel& only) {
-  return fmt::format("{} predicts {} with a mean absolute error of {} on {}.", bold_name(only),
+  return fmt::format("{} predicts {} with {} of {} on {}.", bold_name(only),
                      report.target.empty() ? "the target" : escaped(report.target),
-                     number_text(only.errors.mae()), count_text(only.errors.rows, "row"));
+                     measure_of(report).name, number_text(only.error(report)),
+                     count_text(only.errors.rows, "row"));
 }
 
 }  // namespace
@@ -48,9 +50,9 @@ std::string verdict(const Report& report, Ranking ranking) {
     if (scored.model == &report.models.front()) rival = &scored;
   }
   const auto [gain, doubt] = lead_of(report, *best.model, *rival->model);
-  const std::string errors = fmt::format(
-      "{} has an {} of {} against {} for {}", bold_name(best), report.squared ? "RMSE" : "MAE",
-      number_text(best.error(report)), number_text(rival->error(report)), bold_name(*rival));
+  const std::string errors = fmt::format("{} has {} of {} against {} for {}", bold_name(best),
+                                         measure_of(report).name, number_text(best.error(report)),
+                                         number_text(rival->error(report)), bold_name(*rival));
   if (!doubt.empty()) return fmt::format("No clear winner: {}, a difference {}.", errors, doubt);
 
   std::string sentence =

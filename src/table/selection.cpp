@@ -39,8 +39,8 @@ std::size_t index_of(std::string_view name, std::span<const std::string> names,
 
 std::vector<std::string> names_asked_for(const ReadOptions& options) {
   std::vector<std::string> names;
-  for (const auto* list : {&options.targets, &options.required, &options.keep, &options.drop,
-                           &options.categorical, &options.numeric}) {
+  for (const auto* list : {&options.targets, &options.required, &options.optional, &options.keep,
+                           &options.drop, &options.categorical, &options.numeric}) {
     names.insert(names.end(), list->begin(), list->end());
   }
   for (const auto& format : options.known) names.push_back(format.name);
@@ -77,7 +77,8 @@ std::vector<Request> select_columns(std::span<const std::string> names, const Re
   };
   for (const auto& format : options.known) add(index_of(format.name, names, file), format);
   for (std::size_t i = 0; i < names.size(); ++i) {
-    const bool needed = targets.contains(i) || required.contains(i);
+    const bool needed =
+        targets.contains(i) || required.contains(i) || find_name(names[i], options.optional);
     if (targets.contains(i) && dropped.contains(i)) {
       throw UsageError(message("--drop cannot name {}: it is a target.", quote(names[i])));
     }

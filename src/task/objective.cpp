@@ -44,10 +44,21 @@ double Objective::mean(const Tensor& scores, const Rows& rows) const {
   return std::isnan(mean) ? INFINITY : mean;
 }
 
-Tensor Objective::misses(const Tensor& scores, const Rows& rows) const {
-  const ModulePtr link = task_->link();
-  const Tensor predicted = link ? forward_rows(*link, scores).slice(1, 0, data_.y.size(1)) : scores;
-  return task_->misses(predicted, take_rows(data_.y, rows));
+Tensor centre_of(const Task& task, const Tensor& values, const std::vector<float>& weights) {
+  const std::int64_t rows = values.size(0), run = std::min<std::int64_t>(kPooledRows, rows);
+  Tensor weight =
+      weights.empty() ? at::ones({rows}, at::kDouble) : to_tensor(weights).to(at::kDouble);
+  weight = weight / weight.sum();
+  const Task::Traits traits = task.traits();
+  if (traits.degree == 2) return values.t().mv(weight);
+  std::vector<Tensor> centres;
+  for (const Tensor& column : values.unbind(1)) {
+    const auto [sorted, order] = column.sort(/*stable=*/true, 0, false);
+    const auto below =
+        weight.take(order).cumsum(0).lt(traits.level.value_or(0.5)).sum().item<std::int64_t>();
+    centres.push_back(sorted.narrow(0, std::clamp(below - 1, 0L, rows - run), run).mean());
+  }
+  return at::stack(centres);
 }
 
 }  // namespace architope

@@ -19,8 +19,6 @@ class Objective {
   /// A function from the scores of `count` models, [count, rows, width], to the total loss of each.
   [[nodiscard]] std::function<std::vector<double>(const Tensor&)> for_many(
       const Rows& rows, std::int64_t count) const;
-  /// float64 [rows, targets]: how far the predictions that `scores` stand for miss.
-  [[nodiscard]] Tensor misses(const Tensor& scores, const Rows& rows) const;
 
   [[nodiscard]] const Dataset& data() const { return data_; }
   [[nodiscard]] const TaskPtr& task() const { return task_; }
@@ -34,5 +32,9 @@ class Objective {
   const Dataset& data_;
   Tensor factors_;  ///< Undefined for one target, or if residuals have no meaning.
 };
+
+/// float64 [columns]: the one value for each column of `values` that suits the loss of a residual
+/// task. `weights` may be empty.
+Tensor centre_of(const Task& task, const Tensor& values, const std::vector<float>& weights);
 
 }  // namespace architope

@@ -27,11 +27,12 @@ std::map<std::string, Tensor> Task::metrics(const Tensor& /*outputs*/, const Ten
 }
 
 Tensor Task::misses(const Tensor& predicted, const Tensor& y) const {
-  return (predicted - y).abs();
+  return at::cat({predicted - y, y - predicted}, 1);
 }
 
 std::pair<Tensor, Tensor> Task::bounds(const Tensor& predicted, const Tensor& reach) const {
-  return {predicted - reach, predicted + reach};
+  const std::int64_t targets = predicted.size(1);
+  return {predicted - reach.slice(1, 0, targets), predicted + reach.slice(1, targets, 2 * targets)};
 }
 
 bool register_task(const std::string& name, TaskMaker maker) {
