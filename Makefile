@@ -24,7 +24,7 @@ CLANG_FLAGS = --target=$(shell $(ENV)/bin/gcc -dumpmachine) --gcc-toolchain=$(EN
 PEERS = .env/peers/bin/python
 
 .PHONY: all demo paper models test test-exports test-examples test-docs lint sanitize fuzz install \
-  bench bench-accuracy bench-predict portfolio
+  bench bench-accuracy bench-calibration bench-predict portfolio
 .NOTPARALLEL:
 
 all: build/build.ninja
@@ -98,6 +98,9 @@ bench: build/architope_bench .env/peers/made
 
 bench-accuracy: all .env/peers/made
 	$(PEERS) bench/accuracy.py build/architope $(TABLES) $(ARGS)
+
+bench-calibration: all .env/peers/made
+	$(PEERS) bench/calibration.py build/architope $(ARGS)
 
 bench-predict: build/architope_bench .env/peers/made
 	$(PEERS) bench/predict.py build/architope build/architope_bench $(TABLES) $(ARGS)

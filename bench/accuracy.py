@@ -27,6 +27,7 @@ PEERS = {
     "catboost": trees.default_catboost,
     "lightgbm-default": trees.default_lightgbm,
 }
+QUANTILES = "lightgbm-quantiles"
 FITS = {
     "standard": [],
     "quick": ["--effort", "quick"],
@@ -37,10 +38,10 @@ FITS = {
 }
 # The eight tables are fitted and judged by MAE, and the others by squared error.
 SUITES = {
-    "eight": ["lightgbm", "catboost", "standard", "quick", "neighbours", "one-part", "own-parts"],
+    "eight": ["lightgbm", "catboost", QUANTILES, "standard", "quick", "neighbours", "one-part", "own-parts"],
     "forward": ["lightgbm-default", "standard"],
-    "arena": ["catboost", "standard", "quick", "thorough"],
-    "more": ["standard"],
+    "arena": ["catboost", QUANTILES, "standard", "quick", "thorough"],
+    "more": [QUANTILES, "standard"],
 }
 LISTED = {"arena": ["autogluon", "catboost_default"], "more": ["lightgbm"]}
 RATIOS = [  # Suite, measure, numerator, denominator, and the limits on the mean and on the worst.
@@ -58,8 +59,9 @@ RATIOS = [  # Suite, measure, numerator, denominator, and the limits on the mean
     ("arena", "error", "quick", "catboost_default", 1.00, None),
     ("arena", "seconds", "quick", "catboost", 0.60, None),
     ("more", "error", "standard", "lightgbm", None, 1.01),
+    *((suite, "interval", "standard", QUANTILES, 1.00, None) for suite in ("eight", "arena", "more")),
 ]
-MEASURES = {"error": "test error", "seconds": "CPU seconds", "megabytes": "model, MB"}
+MEASURES = {"error": "test error", "seconds": "CPU seconds", "megabytes": "model, MB", "interval": "interval score", "coverage": "coverage", "estimate": "estimated / test MAE"}
 LEAST_COUNT = 1e-3  # A predicted count of 0 would make the Poisson deviance infinite.
 
 
@@ -73,6 +75,12 @@ def error_of(metric: str, predicted: Any, actual: Any) -> float:
         return float(2 * np.mean(actual * np.log(np.maximum(actual, 1) / mean) - actual + mean))
     gaps = np.abs(predicted - actual)
     return float(gaps.mean() if metric == "mae" else np.sqrt((gaps**2).mean()))
+
+
+def interval_score(lower: Any, upper: Any, actual: Any) -> float:
+    """Of 90% intervals: the width, and 20 times the distance of a target outside."""
+    outside = np.maximum(lower - actual, 0) + np.maximum(actual - upper, 0)
+    return float(np.mean(upper - lower + 20 * outside))
 
 
 def run_peer(name: str, table: Table, train: Path, test: Path) -> tuple[Any, Score]:
@@ -97,27 +105,34 @@ def run_architope(binary: str, flags: list[str], train: Path, test: Path) -> tup
     end = os.times()
     seconds = end.children_user + end.children_system - start.children_user - start.children_system
     figures = json.loads(call("evaluate", model, test, "--json", "--interval", 0.9))
-    predicted = pd.read_csv(io.BytesIO(call("predict", model, test))).prediction
+    predicted = pd.read_csv(io.BytesIO(call("predict", model, test, "--interval", 0.9)))
+    figures["estimate"] = json.loads(call("inspect", model, "--json"))["error"]["mae"] / figures["mae"]
     return predicted, {**figures, "seconds": seconds, "megabytes": model.stat().st_size / 1e6}
 
 
 def score(binary: str, data: Path, name: str, table: Table, metric: str) -> Score:
     with tempfile.TemporaryDirectory() as folder:
         train, test = write_split(table, data, Path(folder))
+        actual = pd.read_csv(test)[table.target]
+        if name == QUANTILES:
+            lower, upper = trees.conformal_lightgbm(table, pd.read_csv(train), pd.read_csv(test))
+            return {"interval": interval_score(lower, upper, actual)}
         if name in PEERS:
             predicted, result = run_peer(name, table, train, test)
         else:
             flags = [*FITS[name], *([table.partition or "none"] if name == "own-parts" else [])]
             flags += ["--target", table.target, *([] if metric == "mae" else ["--loss", "mse"])]
-            predicted, result = run_architope(binary, flags, train, test)
-        result["error"] = error_of(metric, predicted, pd.read_csv(test)[table.target])
+            columns, result = run_architope(binary, flags, train, test)
+            predicted = columns.prediction
+            result["interval"] = interval_score(columns.lower, columns.upper, actual)
+        result["error"] = error_of(metric, predicted, actual)
     print(f"{table.file}, {name}: {result['error']:.5g} in {result['seconds']:.1f} s", file=sys.stderr)
     return result
 
 
 def print_figures(scores: Scores, tables: list[str]) -> None:
     for measure, title in MEASURES.items():
-        style = ".5g" if measure == "error" else ".1f"
+        style = ".1f" if measure in ("seconds", "megabytes") else ".5g"
         shown = {
             name: {t: f"{own[t][measure]:{style}}" for t in tables if measure in own.get(t, {})}
             for name, own in scores.items()
@@ -165,7 +180,7 @@ def main() -> None:
     parser.add_argument("architope")
     parser.add_argument("data", type=Path)
     parser.add_argument("--tables", default=",".join(SUITES), help="tables, or of %(default)s")
-    parser.add_argument("--only", default=",".join([*PEERS, *FITS]), help="default: %(default)s")
+    parser.add_argument("--only", default=",".join([*PEERS, QUANTILES, *FITS]), help="default: %(default)s")
     parser.add_argument("--json", type=Path, help="write the scores here")
     parser.add_argument("--reuse", type=Path, help="an earlier --json, for whatever is not run")
     parser.add_argument("--jobs", type=int, default=1)
@@ -180,7 +195,7 @@ def main() -> None:
                 for peer in LISTED[suite]:
                     scores.setdefault(peer, {})[name] = {"error": float(row[peer])}
     asked, names = set(args.tables.split(",")), set(args.only.split(","))
-    if unknown := (asked - set(known) - set(SUITES)) | (names - set(PEERS) - set(FITS)):
+    if unknown := (asked - set(known) - set(SUITES)) | (names - {*PEERS, QUANTILES, *FITS}):
         parser.error(f"unknown: {', '.join(sorted(unknown))}; --help lists the names")
 
     with ProcessPoolExecutor(args.jobs, max_tasks_per_child=1) as pool:

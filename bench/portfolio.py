@@ -12,6 +12,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -160,7 +161,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--work", type=Path, default=Path("out/portfolio"))
-    parser.add_argument("--draws", default="72,32,32,32", help="by generation; default: %(default)s")
+    parser.add_argument("--draws", default="72,32,32", help="by generation; default: %(default)s")
     parser.add_argument("--jobs", type=int, default=2)
     args = parser.parse_args()
     folder = args.work.resolve()
@@ -172,10 +173,10 @@ def main() -> None:
     chosen: list[int] = []
     for count in map(int, args.draws.split(",")):
         fresh: list[Settings] = []
-        while len(fresh) < count:
-            own = draw(rng, candidates[chosen[len(fresh) % 16]] if chosen else None)
-            if own not in candidates + fresh:
-                fresh.append(own)
+        for i in range(count):
+            # A candidate of few settings may have no variation left.
+            drawn = (draw(rng, candidates[chosen[i % 16]] if chosen else None) for _ in range(100))
+            fresh += islice((own for own in drawn if own not in candidates + fresh), 1)
         candidates += fresh
         with ThreadPoolExecutor(args.jobs) as pool:
             futures = [pool.submit(train, args.bench, folder, sample, fresh) for sample in samples]

@@ -96,6 +96,27 @@ def tuned_lightgbm(x: Any, y: Any) -> list[Any]:
     )
 
 
+def conformal_lightgbm(table: Table, train: Any, test: Any) -> tuple[Any, Any]:
+    """90% intervals: quantiles stopped early on a tenth of the rows, and moved to cover a fifth."""
+    tenth = np.random.default_rng(0).permutation(len(train)) % 10
+
+    def ends(level: float) -> Trees:
+        def learn(x: Any, y: Any) -> list[Any]:
+            rows = lightgbm.Dataset(x[tenth > 2], y[tenth > 2])
+            settings = {"objective": "quantile", "alpha": level, "learning_rate": 0.05}
+            stop = lightgbm.early_stopping(50, verbose=False)
+            valid = rows.create_valid(x[tenth == 2], y[tenth == 2])
+            return [lightgbm.train(QUIET_AND_SERIAL | settings, rows, 3000, [valid], callbacks=[stop])]
+
+        return fit(learn, table, train)
+
+    low, high, held = ends(0.05), ends(0.95), train[tenth < 2]
+    y = held[table.target].to_numpy()
+    misses = np.sort(np.maximum(low.predict(held) - y, y - high.predict(held)))
+    margin = misses[int(np.ceil(0.9 * (len(y) + 1))) - 1]
+    return low.predict(test) - margin, high.predict(test) + margin
+
+
 def default_lightgbm(x: Any, y: Any) -> list[Any]:
     return [lightgbm.train(QUIET_AND_SERIAL, lightgbm.Dataset(x, y))]
 

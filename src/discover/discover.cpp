@@ -31,8 +31,8 @@ std::optional<Discovery> learned_parts(const Ensemble& ensemble,
   }
   if (columns.empty() || rows.size() < 2 * kFewestDividedRows) return {};
   std::ranges::sort(columns);
-  // The bends of ramps, grids and trees would pass for jumps, so a plain network draws the links.
-  Trial plain{plain_candidate(validation.objective->task(), rows.size()),
+  // The bends of grids and trees would pass for jumps, so the usual network draws the links.
+  Trial plain{usual_candidate(validation.objective->task(), rows.size()),
               validation.on({std::make_shared<Fold>(Fold{rows, validation.folds[0]->held})}),
               "links"};
   plain.candidate.columns = validation.columns;

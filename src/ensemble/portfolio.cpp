@@ -26,6 +26,21 @@ Candidate base_for(const Json& settings, const TaskPtr& task, std::size_t rows) 
   return network ? usual : Candidate{family, Json::object(), task};
 }
 
+/// Of several dates, the one along which the first target changes least. Otherwise empty.
+std::string smoothest_date(const Dataset& data, const Rows& rows) {
+  const std::vector<int> moments = moments_of(data.inputs);
+  if (moments.size() < 2) return {};
+  const Tensor y = to_tensor(column_at(data.y, 0, rows));
+  const auto roughness = [&](int j) {
+    return y.take(to_tensor(column_at(data.x, j, rows)).argsort(/*stable=*/true, 0))
+        .diff()
+        .abs()
+        .sum()
+        .item<double>();
+  };
+  return data.inputs[std::ranges::min(moments, {}, roughness)].name;
+}
+
 }  // namespace
 
 const Json& stored_portfolio() {
@@ -43,6 +58,7 @@ std::vector<Candidate> suited_candidates(const Json& list, const Dataset& data, 
   }
   const bool waved =
       !places_of(data.inputs).empty() || (!forward && !moments_of(data.inputs).empty());
+  const std::string moment = smoothest_date(data, rows);
   std::vector<Candidate> candidates;
   for (Json settings : list) {
     if (!skewed) settings.erase("power");
@@ -52,6 +68,9 @@ std::vector<Candidate> suited_candidates(const Json& list, const Dataset& data, 
         read_candidate(settings, "the portfolio", base_for(settings, task, kPortfolioRows));
     own = resized(own, kPortfolioRows, rows.size());
     if (!waved) own = where_known({{"waves", 0}}, own);
+    // Every other candidate treats dates more sparingly, so that the race can tell which pays.
+    if (forward && candidates.size() % 2 == 1) own = where_known({{"trend", false}}, own);
+    if (!moment.empty() && candidates.size() % 2 == 0) own = where_known({{"moment", moment}}, own);
     candidates.push_back(forward ? for_forecast(own) : own);
   }
   return candidates;
@@ -81,10 +100,6 @@ Candidate usual_candidate(const TaskPtr& loss, std::size_t rows) {
   recipe.place_frequency = std::round(std::sqrt(rows));
   recipe.time_frequency = std::min(std::round(static_cast<double>(rows) / 10), 1e6);
   return network_candidate(network, loss);
-}
-
-Candidate plain_candidate(const TaskPtr& loss, std::size_t rows) {
-  return where_known({{"bins", 0}, {"weight-decay", 0.1}}, usual_candidate(loss, rows));
 }
 
 Candidate smooth_candidate(const TaskPtr& loss, std::size_t rows) {

@@ -22,8 +22,6 @@ std::vector<Candidate> stated_candidates(const Json& list, const TaskPtr& task, 
 
 /// A network that is fair on most tables. Networks in a list take from it what they leave out.
 Candidate usual_candidate(const TaskPtr& loss, std::size_t rows);
-/// The usual network, on numbers as they are.
-Candidate plain_candidate(const TaskPtr& loss, std::size_t rows);
 
 /// A narrow, smooth network on plain features. It wins where there is little noise.
 Candidate smooth_candidate(const TaskPtr& loss, std::size_t rows);

@@ -106,7 +106,7 @@ Spread fit_spread(const HeldOut& held, const Validation& validation,
 }
 
 ModulePtr fringe_spread(const std::vector<Fringe>& fringes, const Tensor& sizes) {
-  constexpr double kFarthest = 1e6;  // In ranges.
+  constexpr double kFarthest = 3;  // In ranges.
   const auto unit = sizes.max().item<double>();
   std::vector<Scaling> distances;
   for (const auto& [column, low, high, slope] : fringes) {

@@ -114,7 +114,10 @@ class FeaturePlan {
     numbers_.push_back(recipe_.linear ? linear_scaling(column, values)
                                       : robust_scaling(column, input, values));
 
-    const int wanted = input.kind == ColumnKind::date ? recipe_.date_grid : recipe_.grid;
+    const bool passed_over = !recipe_.moment.empty() && recipe_.moment != input.name;
+    const int wanted = input.kind != ColumnKind::date ? recipe_.grid
+                       : passed_over                  ? 0
+                                                      : recipe_.date_grid;
     if (recipe_.embedding == 0 || wanted == 0 || counts.size() <= 2) return;
     Gridded number{coarse_scaling(column, values)};
     const Scaling& scaling = number.scaling;

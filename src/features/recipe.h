@@ -34,7 +34,7 @@ struct Recipe {
   int waves = 0;                ///< Random sinusoids of a place, and of a date.
   double place_frequency = 100;  ///< The highest, in radians a standard deviation.
   double time_frequency = 0;
-  std::string moment;   ///< If stated, the only date that has waves.
+  std::string moment;   ///< If stated, the only date that has waves and grids.
   bool trend = true;    ///< Whether a date counts as a number, beside its weekday and season.
   bool linear = false;  ///< Whether numbers keep their proportions: no logarithm, no soft clip.
   bool path = false;    ///< Whether a linear model goes first, and a network learns what it leaves.

@@ -6,9 +6,9 @@
 namespace architope {
 namespace {
 
-/// Past a column's range, a prediction may be off by about twice its whole swing for each further
-/// range. A swing is about three times the column's influence.
-constexpr double kInfluencesPerRange = 6;
+/// Past a column's range, a prediction may be off by several times its whole swing for each
+/// further range, if the law steepens. A swing is about three times the column's influence.
+constexpr double kInfluencesPerRange = 15;
 constexpr std::size_t kMostFringes = 32;
 
 /// The mean factor of 90% intervals, or of the widest that the scores allow.

@@ -91,8 +91,10 @@ std::optional<Forecast> forecast_of(const Fitted& fitted, const Problem& problem
   for (const Trial* member : fitted.ensemble.heaviest(effort.explores ? 3 : 1))
     candidates.push_back(member->candidate);
   if (effort.explores) {
-    const Json plain = {{{"power", 0.5}},
-                        {{"power", 0}, {"family", "trees"}, {"epochs", 600}, {"leaf-rows", 5}}};
+    // Each twice: with the date as a number, and without.
+    const Json network = {{"power", 0.5}},
+               trees = {{"family", "trees"}, {"power", 0}, {"epochs", 600}, {"leaf-rows", 5}},
+               plain = Json::array({network, network, trees, trees});
     std::ranges::copy(suited_candidates(plain, problem.data, validation.whole->train,
                                         validation.objective->task(), true),
                       std::back_inserter(candidates));

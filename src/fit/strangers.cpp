@@ -5,6 +5,7 @@ namespace {
 
 /// A column of fewer labels has none that is new, as a rule.
 constexpr std::size_t kFewestGroupLabels = 33;
+constexpr std::size_t kManyRows = 50'000, kMostMembers = 5;
 /// New groups are told apart if their loss is this many times that of known ones.
 constexpr double kHarder = 1.15;
 
@@ -28,7 +29,9 @@ std::optional<Strangers> try_strangers(const Ensemble& ensemble, std::optional<G
   const Validation apart = known.on(validation_folds(problem, known.whole->train, options.folds,
                                                      options.split_seed, groups->keys));
   std::vector<Trial> trials;
-  std::vector<const Trial*> members = ensemble.heaviest(plan_for(options.effort).explores ? 2 : 1);
+  // The ratio of two errors is plain enough from one member, where there are many rows.
+  const bool brief = !plan_for(options.effort).explores || known.whole->train.size() > kManyRows;
+  const std::vector<const Trial*> members = ensemble.heaviest(brief ? 1 : kMostMembers);
   trials.reserve(members.size());
   for (const Trial* member : members)
     trials.push_back({member->candidate, apart, "new groups", nullptr, false});

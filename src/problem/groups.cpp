@@ -8,7 +8,7 @@
 namespace architope {
 namespace {
 
-constexpr std::size_t kMostSearchedRows = 20'000, kMostStarts = 24, kMostKeyColumns = 3;
+constexpr std::size_t kMostSearchedRows = 20'000, kMostStarts = 24, kMostKeyColumns = 5;
 constexpr double kFewestGroups = 15, kLeastMeanSize = 1.5;
 /// A column is shared if rows of one group agree in it this often.
 constexpr double kShared = 0.95;
@@ -55,7 +55,7 @@ std::vector<int> closed_key(std::vector<int> key, const std::vector<int>& column
     const Pairs pairs = agreeing_pairs(x, key, rows);
     if (pairs.size() < kFewestGroups) return {};
     std::vector<int> shared;
-    double by_chance = 1, best_lift = 3;
+    double by_chance = 1, best_lift = 1;
     int best = -1;
     for (const int j : columns) {
       if (std::ranges::count(key, j) > 0) continue;
@@ -63,7 +63,8 @@ std::vector<int> closed_key(std::vector<int> key, const std::vector<int>& column
       if (own >= kShared && chance[j] < 0.75) {
         shared.push_back(j);
         by_chance *= chance[j];
-      } else if (own >= 0.02 && own > best_lift * chance[j]) {
+      } else if (own > best_lift * chance[j] &&
+                 own > chance[j] + 4 * std::sqrt(chance[j] / pairs.size())) {
         best = j;
         best_lift = own / chance[j];
       }

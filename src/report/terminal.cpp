@@ -84,7 +84,8 @@ std::string score_text(const Score& score, const Task& task) {
   std::string text = metrics_text(score.all);
   if (score.baseline) {
     const auto [name, plain] = judged_figure(*score.baseline, task);
-    const bool useless = !(judged_figure(score.all, task).second < 0.98 * plain);
+    const double by_chance = std::max(0.02, 1 / std::sqrt(score.all.rows));
+    const bool useless = !(judged_figure(score.all, task).second < (1 - by_chance) * plain);
     text += fmt::format("  One value for all these rows would have {} {}{}.\n", name, figure(plain),
                         useless ? ", so the model adds little or nothing" : "");
   }

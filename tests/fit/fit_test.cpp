@@ -212,7 +212,8 @@ TEST(Fit, WildInputsGiveSanePredictionsAndOneCountedWarning) {
   const Table wild{.columns = {{{"x"}, {-1e300, -5, NAN, 1e300}}}};
   Novelties novelties;
   const Prediction prediction = model.predict(encode(model.schema, wild, &novelties), 0.9);
-  EXPECT_TRUE((prediction.lower.ge(0) & prediction.values.ge(0) & prediction.upper.lt(10))
+  EXPECT_TRUE((prediction.lower.ge(0) & prediction.values.ge(0) & prediction.values.lt(10) &
+               prediction.upper.lt(100))
                   .all()
                   .item<bool>());
   EXPECT_THAT(novelties.message(), testing::AllOf(HasSubstr("3 beyond"), HasSubstr("1 missing")));

@@ -114,7 +114,7 @@ TEST(Privacy, NoTwoMembersDifferByTheRowsOfAFold) {
 TEST(Privacy, StoredQuantilesFollowTheScoresAndEqualNone) {
   for (const int count : {7, 20, 101, 5000}) {
     const Tensor scores = at::arange(1, count + 1, at::kDouble).pow(1.1).unsqueeze(1),
-                 stored = sorted_scores(scores);
+                 stored = pooled_quantiles(scores);
     EXPECT_FALSE(at::isin(stored, scores).any().item<bool>()) << count;
     const Tensor ranks =
         (at::arange(1, stored.size(0) + 1, at::kDouble) * (count + 1) / (stored.size(0) + 1) - 1e-9)
