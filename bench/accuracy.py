@@ -38,7 +38,16 @@ FITS = {
 }
 # The eight tables are fitted and judged by MAE, and the others by squared error.
 SUITES = {
-    "eight": ["lightgbm", "catboost", QUANTILES, "standard", "quick", "neighbours", "one-part", "own-parts"],
+    "eight": [
+        "lightgbm",
+        "catboost",
+        QUANTILES,
+        "standard",
+        "quick",
+        "neighbours",
+        "one-part",
+        "own-parts",
+    ],
     "forward": ["lightgbm-default", "standard"],
     "arena": ["catboost", QUANTILES, "standard", "quick", "thorough"],
     "more": [QUANTILES, "standard"],
@@ -59,9 +68,19 @@ RATIOS = [  # Suite, measure, numerator, denominator, and the limits on the mean
     ("arena", "error", "quick", "catboost_default", 1.00, None),
     ("arena", "seconds", "quick", "catboost", 0.60, None),
     ("more", "error", "standard", "lightgbm", None, 1.01),
-    *((suite, "interval", "standard", QUANTILES, 1.00, None) for suite in ("eight", "arena", "more")),
+    *(
+        (suite, "interval", "standard", QUANTILES, 1.00, None)
+        for suite in ("eight", "arena", "more")
+    ),
 ]
-MEASURES = {"error": "test error", "seconds": "CPU seconds", "megabytes": "model, MB", "interval": "interval score", "coverage": "coverage", "estimate": "estimated / test MAE"}
+MEASURES = {
+    "error": "test error",
+    "seconds": "CPU seconds",
+    "megabytes": "model, MB",
+    "interval": "interval score",
+    "coverage": "coverage",
+    "estimate": "estimated / test MAE",
+}
 LEAST_COUNT = 1e-3  # A predicted count of 0 would make the Poisson deviance infinite.
 
 
@@ -106,7 +125,9 @@ def run_architope(binary: str, flags: list[str], train: Path, test: Path) -> tup
     seconds = end.children_user + end.children_system - start.children_user - start.children_system
     figures = json.loads(call("evaluate", model, test, "--json", "--interval", 0.9))
     predicted = pd.read_csv(io.BytesIO(call("predict", model, test, "--interval", 0.9)))
-    figures["estimate"] = json.loads(call("inspect", model, "--json"))["error"]["mae"] / figures["mae"]
+    figures["estimate"] = (
+        json.loads(call("inspect", model, "--json"))["error"]["mae"] / figures["mae"]
+    )
     return predicted, {**figures, "seconds": seconds, "megabytes": model.stat().st_size / 1e6}
 
 
@@ -126,7 +147,9 @@ def score(binary: str, data: Path, name: str, table: Table, metric: str) -> Scor
             predicted = columns.prediction
             result["interval"] = interval_score(columns.lower, columns.upper, actual)
         result["error"] = error_of(metric, predicted, actual)
-    print(f"{table.file}, {name}: {result['error']:.5g} in {result['seconds']:.1f} s", file=sys.stderr)
+    print(
+        f"{table.file}, {name}: {result['error']:.5g} in {result['seconds']:.1f} s", file=sys.stderr
+    )
     return result
 
 
@@ -138,10 +161,14 @@ def print_figures(scores: Scores, tables: list[str]) -> None:
             for name, own in scores.items()
         }
         if shown := {name: own for name, own in shown.items() if own}:
-            print_table([title, *shown], ([t, *(own.get(t, "") for own in shown.values())] for t in tables))
+            print_table(
+                [title, *shown], ([t, *(own.get(t, "") for own in shown.values())] for t in tables)
+            )
 
 
-def check(what: str, value: float, low: float | None = None, high: float | None = None) -> list[str]:
+def check(
+    what: str, value: float, low: float | None = None, high: float | None = None
+) -> list[str]:
     limits = [f"{word} {x:g}" for word, x in (("at least", low), ("at most", high)) if x]
     met = (low is None or value >= low) and (high is None or value <= high)
     return [what, f"{value:.3f}", ", ".join(limits), ("yes" if met else "**no**") if limits else ""]
@@ -180,7 +207,9 @@ def main() -> None:
     parser.add_argument("architope")
     parser.add_argument("data", type=Path)
     parser.add_argument("--tables", default=",".join(SUITES), help="tables, or of %(default)s")
-    parser.add_argument("--only", default=",".join([*PEERS, QUANTILES, *FITS]), help="default: %(default)s")
+    parser.add_argument(
+        "--only", default=",".join([*PEERS, QUANTILES, *FITS]), help="default: %(default)s"
+    )
     parser.add_argument("--json", type=Path, help="write the scores here")
     parser.add_argument("--reuse", type=Path, help="an earlier --json, for whatever is not run")
     parser.add_argument("--jobs", type=int, default=1)
@@ -206,8 +235,8 @@ def main() -> None:
             if name in names and asked & {table, suite_of(table)}
         }
         try:
-            for (name, table), future in futures.items():
-                scores.setdefault(name, {})[table] = future.result()
+            for (name, subject), future in futures.items():
+                scores.setdefault(name, {})[subject] = future.result()
                 if args.json:
                     args.json.write_text(json.dumps(scores, indent=1))
         finally:

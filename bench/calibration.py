@@ -19,7 +19,9 @@ def fit_and_score(binary: str, known: Any, new: Any, *flags: str) -> tuple[Any, 
     with tempfile.TemporaryDirectory() as folder:
 
         def call(*words: str) -> bytes:
-            return subprocess.run([binary, *words], cwd=folder, capture_output=True, check=True).stdout
+            return subprocess.run(
+                [binary, *words], cwd=folder, capture_output=True, check=True
+            ).stdout
 
         known.to_csv(Path(folder) / "known.csv", index=False)
         new.to_csv(Path(folder) / "new.csv", index=False)
@@ -47,7 +49,9 @@ def forecast_row(binary: str, sales: Any, weeks_back: int) -> list[str]:
     known, new = sales[sales.Date < ahead[0]], sales[sales.Date.isin(ahead)]
     year_before = sales.groupby("Store").y.shift(52)[new.index]
     errors = [(new.y - year_before).abs().mean()]
-    errors += [fit_and_score(binary, known, new, *flags)[1]["mae"] for flags in ([], ["--time", "Date"])]
+    errors += [
+        fit_and_score(binary, known, new, *flags)[1]["mae"] for flags in ([], ["--time", "Date"])
+    ]
     return [known.Date.max(), *(f"{error:,.0f}" for error in errors)]
 
 
@@ -62,7 +66,9 @@ def main() -> None:
     binary, seeds = str(args.architope.resolve()), [int(seed) for seed in args.seeds.split(",")]
 
     def kind_row(name: str) -> list[str]:
-        ratio, coverage = np.mean([calibration(binary, KINDS[name], seed) for seed in seeds], axis=0)
+        ratio, coverage = np.mean(
+            [calibration(binary, KINDS[name], seed) for seed in seeds], axis=0
+        )
         met = 0.85 <= ratio <= 1.25 and 0.87 <= coverage <= 0.95
         return [name, f"{ratio:.2f}", f"{coverage:.1%}", "yes" if met else "**no**"]
 

@@ -1,4 +1,4 @@
-"""The tables that the portfolio is chosen on: training rows of the real ones, and generated ones."""
+"""What the portfolio is chosen on: the training rows of real tables, and generated tables."""
 
 import io
 import subprocess
@@ -63,7 +63,9 @@ def generated_samples(architope: str) -> Iterator[Sample]:
     """Their errors differ far more between candidates than real ones do, so they weigh less."""
     for kind, size in (("smooth", 400), ("smooth", 3000), ("oblique", 4000), ("boxes", 2000)):
         text = subprocess.check_output([architope, "generate", "--kind", kind, "--rows", str(size)])
-        yield Sample(f"{kind}{size}", pd.read_csv(io.BytesIO(text)).drop(columns="part"), "mae", 0.2)
+        yield Sample(
+            f"{kind}{size}", pd.read_csv(io.BytesIO(text)).drop(columns="part"), "mae", 0.2
+        )
     random = np.random.default_rng(1)
 
     def table(size: int, columns: int) -> Any:

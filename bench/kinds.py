@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.random import Generator as Random
 
-Random = np.random.Generator
 NEW_ROWS = 4000
 
 

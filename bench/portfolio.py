@@ -108,8 +108,14 @@ def draw(rng: random.Random, parent: Settings | None = None) -> Settings:
     family = parent["family"] if parent else rng.choices(list(SHARES), list(SHARES.values()))[0]
     space = SPACES[family]
     changed = rng.sample(list(space), 1 + len(space) // 6) if parent else list(space)
-    settings = {"family": family, **(parent or {}), **{key: rng.choice(space[key]) for key in changed}}
-    too_dear = family == "dense" and settings["height"] ** 2 * settings["depth"] * settings["epochs"] > 6e6
+    settings = {
+        "family": family,
+        **(parent or {}),
+        **{key: rng.choice(space[key]) for key in changed},
+    }
+    too_dear = (
+        family == "dense" and settings["height"] ** 2 * settings["depth"] * settings["epochs"] > 6e6
+    )
     return draw(rng, parent) if too_dear else {k: v for k, v in settings.items() if v is not None}
 
 
@@ -128,7 +134,9 @@ def train(bench: str, folder: Path, sample: Sample, candidates: list[Settings]) 
     if not costs.exists():
         sample.rows.to_csv(folder / f"{sample.name}.csv", index=False)
         config.write_text(json.dumps({**configuration, "out": str(held)}))
-        costs.write_bytes(subprocess.check_output([bench, "trials", config], stderr=subprocess.DEVNULL))
+        costs.write_bytes(
+            subprocess.check_output([bench, "trials", config], stderr=subprocess.DEVNULL)
+        )
         print(f"{sample.name}: {len(candidates)} candidates", file=sys.stderr)
     predictions = pd.read_parquet(held).to_numpy(float)
     runs = np.array([own["seconds"] / own["unit"] for own in json.loads(costs.read_text())])
@@ -145,10 +153,14 @@ def choose(tables: list[Results], count: int) -> list[int]:
         gains = []
         for table in tables:
             now = table.blend(chosen)[:, None]
-            mixed = [table.log_error(now + share * (table.errors - now)) for share in (0.1, 0.25, 0.5, 1)]
+            mixed = [
+                table.log_error(now + share * (table.errors - now)) for share in (0.1, 0.25, 0.5, 1)
+            ]
             gains.append(np.nan_to_num(table.log_error(now) - np.min(mixed, axis=0)).clip(0))
         # The more has been spent, the less one candidate's cost matters.
-        worth = np.average(gains, axis=0, weights=weights) / np.sqrt(1 + runs + runs[chosen].sum() / 4)
+        worth = np.average(gains, axis=0, weights=weights) / np.sqrt(
+            1 + runs + runs[chosen].sum() / 4
+        )
         worth[chosen] = -1
         chosen.append(int(worth.argmax()))
     return chosen
@@ -181,7 +193,9 @@ def main() -> None:
         with ThreadPoolExecutor(args.jobs) as pool:
             futures = [pool.submit(train, args.bench, folder, sample, fresh) for sample in samples]
         for table, new in zip(tables, (future.result() for future in futures), strict=True):
-            table.errors = new.errors if table.errors is None else np.hstack([table.errors, new.errors])
+            table.errors = (
+                new.errors if table.errors is None else np.hstack([table.errors, new.errors])
+            )
             table.runs = np.hstack([table.runs, new.runs])
         chosen = choose(tables, min(LISTED, len(candidates)))
         lines = (json.dumps(candidates[i], separators=(",", ":")) for i in chosen)

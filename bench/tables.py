@@ -33,7 +33,10 @@ def listed_tables(data: Path, folder: str) -> dict[str, tuple[Table, dict[str, s
     listing = data / folder / ("published.csv" if folder == "arena" else "peers.csv")
     with listing.open(newline="", encoding="utf-8") as file:
         return {
-            f"{folder}/{row['table']}": (Table(f"{folder}/{row['table']}.csv.gz", row["target"]), row)
+            f"{folder}/{row['table']}": (
+                Table(f"{folder}/{row['table']}.csv.gz", row["target"]),
+                row,
+            )
             for row in csv.DictReader(file)
         }
 

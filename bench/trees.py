@@ -106,7 +106,9 @@ def conformal_lightgbm(table: Table, train: Any, test: Any) -> tuple[Any, Any]:
             settings = {"objective": "quantile", "alpha": level, "learning_rate": 0.05}
             stop = lightgbm.early_stopping(50, verbose=False)
             valid = rows.create_valid(x[tenth == 2], y[tenth == 2])
-            return [lightgbm.train(QUIET_AND_SERIAL | settings, rows, 3000, [valid], callbacks=[stop])]
+            return [
+                lightgbm.train(QUIET_AND_SERIAL | settings, rows, 3000, [valid], callbacks=[stop])
+            ]
 
         return fit(learn, table, train)
 

@@ -127,7 +127,8 @@ std::optional<Discovery> discover_parts(const Ensemble& ensemble, const Correcti
   std::optional<Discovery> best;
   const auto consider = [&](std::optional<Discovery> found) {
     if (!found) return;
-    found->parts = fit_routed_parts(ensemble, correction, found->routing, effort);
+    found->parts =
+        fit_routed_parts(ensemble, correction, found->routing, effort, kKeepPartition.gain);
     const Validated divided = with_parts(fallback, validation, found->parts);
     found->gain =
         1 - held_error(divided, validation, first) / held_error(fallback, validation, first);

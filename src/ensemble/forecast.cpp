@@ -71,7 +71,7 @@ std::optional<int> leading_date(const Dataset& data, const std::vector<Influence
 std::optional<Forecast> fit_forecast(const Validation& whole,
                                      const std::vector<Candidate>& candidates, int column,
                                      const Rows& rows) {
-  const Fold fold = latest_split(rows, to_vector<double>(whole.data().x.select(1, column)), 0.2);
+  const Fold fold = latest_split(rows, to_vector<double>(whole.data().x.select(1, column)), 0.125);
   if (fold.held.empty() || fold.train.size() < fold.held.size()) return {};
   Validation forward = whole.on({std::make_shared<Fold>(fold)});
   forward.whole = std::make_shared<Fold>(Fold{rows});

@@ -28,11 +28,12 @@ void add_offers(PartFit& part, const Ensemble& ensemble, bool wide, const Effort
   part.trials.emplace_back("own model", Trial{own, folds, part.name});
 }
 
-/// Keeps the trials that add something to the incumbent on the first fold.
-void drop_idle_trials(PartFit& part) {
+/// Keeps the trials that add something to the incumbent on the first fold, and returns the loss
+/// that they save there.
+double drop_idle_trials(PartFit& part) {
   auto& trials = part.trials;
   std::erase_if(trials, [](const auto& named) { return !std::isfinite(named.second.error()); });
-  if (trials.empty()) return;
+  if (trials.empty()) return 0;
   std::vector<Tensor> predictions = {part.incumbent.held[0]};
   for (const auto& [what, trial] : trials) {
     const Tensor& plain = trial.outcomes[0].predictions;
@@ -44,6 +45,10 @@ void drop_idle_trials(PartFit& part) {
   for (std::size_t i = trials.size(); i-- > 0;) {
     if (weights[2 * i + 1] + weights[2 * i + 2] < 0.2) trials.erase(trials.begin() + i);
   }
+  const Tensor blended = at::stack(predictions, -1).matmul(to_tensor(weights));
+  const auto losses =
+      folds.objective->for_many(folds.folds[0]->held, 2)(at::stack({predictions[0], blended}));
+  return losses[0] - losses[1];
 }
 
 /// Such as "0.25 f_0 + 0.75 tuned copy". Weights of one name add up.
@@ -109,7 +114,8 @@ Routing route_rows(PartitionPtr partition, const Dataset& data) {
   return {std::move(partition), std::move(route)};
 }
 
-void fit_parts(std::vector<PartFit>& parts, const Bar& bar, bool screen, int models) {
+void fit_parts(std::vector<PartFit>& parts, const Bar& bar, std::optional<double> screen,
+               int models) {
   const auto all_trials = [&] {
     std::vector<Trial*> trials;
     for (PartFit& part : parts) {
@@ -119,7 +125,9 @@ void fit_parts(std::vector<PartFit>& parts, const Bar& bar, bool screen, int mod
   };
   if (screen) {
     train_trials("Trying the parts", all_trials(), 1);
-    std::ranges::for_each(parts, drop_idle_trials);
+    double saved = 0;
+    for (PartFit& part : parts) saved += drop_idle_trials(part);
+    if (*screen > 0 && saved < *screen) return;
   }
   train_trials("Training the parts", all_trials());
   for (PartFit& part : parts) blend_and_judge(part, bar, models);
@@ -138,7 +146,8 @@ std::optional<Trial> tuned_copy(const Ensemble& ensemble, const Validation& part
 }
 
 std::vector<PartFit> fit_routed_parts(const Ensemble& ensemble, const Correction& correction,
-                                      const Routing& routing, const EffortPlan& effort) {
+                                      const Routing& routing, const EffortPlan& effort,
+                                      double least_gain) {
   const Validation& whole = ensemble.validation;
   const auto folds = whole.by_part(routing.route, routing.partition->size());
   const Validated f0 = corrected(ensemble.mixture, correction);
@@ -156,7 +165,9 @@ std::vector<PartFit> fit_routed_parts(const Ensemble& ensemble, const Correction
       part.correction.held = narrowed({{}, {}, correction.held}, whole, folds[i]).held;
     add_offers(part, ensemble, rank++ < kMostWideParts, effort);
   }
-  fit_parts(parts, kOwnModel, true, std::max(effort.models / 2, 2));
+  const auto losses = whole.objective->losses(f0.held[0], whole.folds[0]->held);
+  fit_parts(parts, kOwnModel, least_gain * std::reduce(losses.begin(), losses.end()),
+            std::max(effort.models / 2, 2));
   return parts;
 }
 

@@ -35,17 +35,20 @@ struct PartFit {
 };
 
 /// Trains each part's trials, blends them, and sets the blend against the incumbent. With `screen`,
-/// trials that add nothing on the first fold go no further. A winning blend gets about `models`
-/// new models.
-void fit_parts(std::vector<PartFit>& parts, const Bar& bar, bool screen, int models);
+/// trials that add nothing on the first fold go no further, and none does unless together they save
+/// that much loss there. A winning blend gets about `models` new models.
+void fit_parts(std::vector<PartFit>& parts, const Bar& bar, std::optional<double> screen,
+               int models);
 
 /// The best network, if there is one, to be trained further on the rows of `part`.
 std::optional<Trial> tuned_copy(const Ensemble& ensemble, const Validation& part,
                                 const std::string& name);
 
-/// For each part, the best blend of f_0, its members, a tuned copy and models of its own.
+/// For each part, the best blend of f_0, its members, a tuned copy and models of its own. None wins
+/// if the first fold promises less than `least_gain`, as a share of the loss.
 std::vector<PartFit> fit_routed_parts(const Ensemble& ensemble, const Correction& correction,
-                                      const Routing& routing, const EffortPlan& effort);
+                                      const Routing& routing, const EffortPlan& effort,
+                                      double least_gain = 0);
 
 /// The winning blend of a part, for dates beyond the known ones. `forecast` stands in for the
 /// members that only fill in between those, unless the others beat f_0 alone.

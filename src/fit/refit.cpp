@@ -133,6 +133,7 @@ PartModel renewed_part(const PartFit& renewal, const Problem& problem, const Row
     forecast = forward_forecast(*renewal.best, validation, problem.time_column());
   } else if (const auto date = leading_date(problem.data, ranked); date && problem.times.empty()) {
     std::vector<Candidate> candidates;
+candidates.reserve(renewal.trials.size());
     for (const auto& [what, trial] : renewal.trials) candidates.push_back(trial.candidate);
     forecast = fit_forecast(validation, candidates, *date, rows);
   }
@@ -238,7 +239,7 @@ Refit refit(const Model& model, const Table& table, const RefitOptions& given,
                                      &referee,
                                      std::make_shared<Fold>(Fold{own})}));
   }
-  fit_parts(renewals, kReplacePart, false,
+  fit_parts(renewals, kReplacePart, std::nullopt,
             std::max(plan_for(model.record.kept.effort).models / 2, 2));
   for (auto renewal = renewals.begin(); const auto& [part, own] : wanted) {
     result.parts.push_back(settle_renewal(*renewal++, part, own, problem, context, result.model));

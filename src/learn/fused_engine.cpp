@@ -41,6 +41,7 @@ class FusedEngine final : public Engine {
     std::vector<Tensor> moments;
     for (const Buffer buffer : {Buffer::first_moment, Buffer::second_moment}) {
       std::vector<Tensor> arrays;
+arrays.reserve(arrays_.size());
       for (const Tensor& array : arrays_) arrays.push_back(at::empty_like(array));
       trainer_->store(buffer, pointers_to(arrays));
       moments.insert(moments.end(), arrays.begin(), arrays.end());

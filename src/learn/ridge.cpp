@@ -134,8 +134,8 @@ ModulePtr fit_ridge(const Lesson& lesson, Recipe recipe, const TargetScale& scal
       bend();
       // A loss with a corner is no parabola, so a move may go far past the lowest point.
       const auto overshot = [&] { return (gradient(k) + before / 2).dot(move).item<double>() < 0; };
-      for (double back = 0.5; back > 0.01 && overshot(); back /= 2) {
-        weights[k] += move * back;
+      for (int share = 2; share <= 64 && overshot(); share *= 2) {
+        weights[k] += move / share;
         bend();
       }
     }

@@ -32,8 +32,9 @@ class SmallNetwork {
     at::mul_out(by_hidden, x_.unsqueeze(2), ((1 - units * units) * output() * roots).unsqueeze(1));
     jacobian_.slice(1, -height_ - 1, -1).copy_(units * roots);
     const Tensor residuals = residuals_at(weights_), gram = gram_of(jacobian_);
+    ++steps_;
     // From the first step on, the rule would take all that is not yet learned for noise.
-    if (++steps_ % 5 == 0 && steps_ >= 10) update_penalty(gram, residuals);
+    if (steps_ % 5 == 0 && steps_ >= 10) update_penalty(gram, residuals);
     const Tensor gradient = jacobian_.t().mv(residuals) + penalty_ * weights_;
     const double before = loss(weights_, residuals);
     for (; damping_ <= kMostDamping; damping_ *= 4) {

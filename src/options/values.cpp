@@ -64,7 +64,7 @@ Json option_values(const std::vector<Option>& table, const std::string& command)
     if (!command.empty() && !option.is_flag_of(command) && option.only != "-") continue;
     const Json value = option.get();
     const bool may_be_blank = !std::holds_alternative<AnyChoice*>(option.field);
-    if (!(value.empty() || (may_be_blank && value == ""))) object[option.name] = value;
+    if (!(value.empty() || (may_be_blank && value.is_string() && value.get<std::string>().empty()))) object[option.name] = value;
   }
   return object;
 }
@@ -81,7 +81,7 @@ Json parse_configuration(std::string_view text) try {
 Json read_configuration(const std::filesystem::path& path) try {
   Json object = parse_configuration(read_file(path));
   const Json data = object.contains("data") ? object["data"] : Json();
-  if (data.is_string() && data != "" && data != "-")
+  if (data.is_string() && !data.get<std::string>().empty() && data != "-")
     object["data"] = path.parent_path() / data.get<std::string>();
   return object;
 } catch (const UsageError& error) {
