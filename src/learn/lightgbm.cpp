@@ -5,6 +5,7 @@
 
 #include <charconv>
 
+#include <cfloat>
 #include "features/dataset.h"
 
 namespace architope {
@@ -28,23 +29,37 @@ std::vector<double> numbers_under(std::string_view tree, const std::string& key)
   return numbers;
 }
 
+/// While it splits, LightGBM only estimates a leaf's rows, from their curvature. So a side of a
+/// split may have too few, and then its rows are sent to the other.
 void add_tree(std::string_view text, Trees& trees) {
-  const auto features = numbers_under(text, "split_feature"),
-             cuts = numbers_under(text, "threshold"), lefts = numbers_under(text, "left_child"),
-             values = numbers_under(text, "leaf_value"), counts = numbers_under(text, "leaf_count");
-  for (std::size_t i = 0; i + 1 < values.size(); ++i) {
-    // A split leaf keeps its number on the left, and LightGBM writes leaf n as -n - 1.
+  const auto under = [&](const char* key) { return numbers_under(text, key); };
+  const auto features = under("split_feature"), cuts = under("threshold"),
+             lefts = under("left_child"), rights = under("right_child"),
+             leaf_rows = under("leaf_count"), split_rows = under("internal_count");
+  auto leaf_values = under("leaf_value"), split_values = under("internal_value");
+  // LightGBM writes leaf n as -n - 1.
+  const auto entry = [](auto& of_leaves, auto& of_splits, double node) -> auto& {
+    return node < 0 ? of_leaves.at(static_cast<std::size_t>(-node - 1))
+                    : of_splits.at(static_cast<std::size_t>(node));
+  };
+  const auto is_small = [&](double node) {
+    return entry(leaf_rows, split_rows, node) < kPooledRows;
+  };
+  for (std::size_t i = 0; i + 1 < leaf_values.size(); ++i) {
+    // A split leaf keeps its number on the left.
     double left = lefts.at(i);
     while (left >= 0) left = lefts.at(static_cast<std::size_t>(left));
     trees.parents.push_back(static_cast<int>(-left - 1));
     trees.features.push_back(static_cast<int>(features.at(i)));
-    trees.cuts.push_back(static_cast<float>(std::floor(cuts.at(i))));
+    const bool small_left = is_small(lefts[i]), small_right = is_small(rights.at(i));
+    trees.cuts.push_back(small_left    ? -FLT_MAX
+                         : small_right ? FLT_MAX
+                                       : static_cast<float>(std::floor(cuts.at(i))));
+    if (small_left) entry(leaf_values, split_values, lefts[i]) = 0;
+    if (small_right)
+      entry(leaf_values, split_values, rights[i]) = small_left ? split_values.at(i) : 0;
   }
-  // While it splits, LightGBM only estimates a leaf's rows, from their curvature.
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    const bool pooled = values.size() == 1 || counts.at(i) >= kPooledRows;
-    trees.values.push_back(pooled ? static_cast<float>(values[i]) : 0);
-  }
+  trees.values.insert(trees.values.end(), leaf_values.begin(), leaf_values.end());
   trees.starts.push_back(static_cast<int>(trees.features.size()));
 }
 

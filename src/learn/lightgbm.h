@@ -15,7 +15,7 @@ class Booster {
   void read_scores(std::vector<float>& scores);
   /// Adds a tree for each output, unless no split gains.
   void grow(const Parabolas& parabolas);
-  /// The trees so far. Their cuts are bins, and a leaf of too few rows has the value 0.
+  /// The trees so far. Their cuts are bins, or the largest floats where one side has too few rows.
   const Trees& trees();
 
  private:

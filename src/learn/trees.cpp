@@ -1,3 +1,4 @@
+#include <cfloat>
 #include "architope/nn.h"
 #include "base/threads.h"
 #include "features/bins.h"
@@ -76,7 +77,9 @@ class TreeLearning final : public Learning {
     }
     Trees trees = booster_ ? booster_->trees() : Trees{.outputs = scale_.width};
     for (std::size_t i = 0; i < trees.cuts.size(); ++i) {
-      trees.cuts[i] = bins_.cuts[trees.features[i]].at(static_cast<std::size_t>(trees.cuts[i]));
+      float& cut = trees.cuts[i];
+      if (std::abs(cut) < FLT_MAX)
+        cut = bins_.cuts[trees.features[i]].at(static_cast<std::size_t>(cut));
     }
     while (trees.starts.size() <= trees.outputs) {
       trees.starts.push_back(0);
