@@ -1,11 +1,15 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(architope VERSION 0.1.0 LANGUAGES C CXX)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "architope needs GCC 16 or later. `make` installs it in .env/.")
+endif()
 
 option(ARCHITOPE_TESTS "Build the tests and benchmarks" ON)
 option(ARCHITOPE_WERROR "Treat warnings as errors" OFF)
 option(ARCHITOPE_SANITIZE "Build with ASan, UBSan and libFuzzer; needs Clang" OFF)
 
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -70,11 +74,15 @@ foreach(name IN LISTS torch_folders ITEMS cli)
   endif()
 endforeach()
 
-# The portfolio is data, compiled in.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/ensemble/portfolio.json)
-file(READ src/ensemble/portfolio.json portfolio)
-file(CONFIGURE OUTPUT generated/ensemble/portfolio_text.h
-     CONTENT "inline constexpr const char* kPortfolioText = R\"(@portfolio@)\";\n" @ONLY)
+# The portfolios are data, compiled in.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
+             src/ensemble/portfolio.json src/ensemble/portfolio-likelihood.json)
+file(READ src/ensemble/portfolio.json residual)
+file(READ src/ensemble/portfolio-likelihood.json likelihood)
+file(CONFIGURE OUTPUT generated/ensemble/portfolio_text.h @ONLY CONTENT [[
+inline constexpr const char* kResidualPortfolio = R"(@residual@)";
+inline constexpr const char* kLikelihoodPortfolio = R"(@likelihood@)";
+]])
 
 target_link_libraries(architope_learn PUBLIC _lightgbm::_lightgbm)
 target_link_libraries(architope_export PUBLIC ONNX::onnx_proto)
@@ -87,7 +95,7 @@ foreach(name IN LISTS torch_folders ITEMS table kernels)
   target_link_libraries(architope PRIVATE architope_${name})
 endforeach()
 target_link_libraries(architope PUBLIC torch nlohmann_json::nlohmann_json)
-target_compile_features(architope PUBLIC cxx_std_20)
+target_compile_features(architope PUBLIC cxx_std_23)
 target_include_directories(architope PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                             $<INSTALL_INTERFACE:include>)
 

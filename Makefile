@@ -24,7 +24,7 @@ CLANG_FLAGS = --target=$(shell $(ENV)/bin/gcc -dumpmachine) --gcc-toolchain=$(EN
 PEERS = .env/peers/bin/python
 
 .PHONY: all demo paper models test test-exports test-examples test-docs lint sanitize fuzz install \
-  bench bench-accuracy bench-calibration bench-predict portfolio
+  bench bench-accuracy bench-calibration bench-tasks bench-predict portfolio
 .NOTPARALLEL:
 
 all: build/build.ninja
@@ -102,11 +102,16 @@ bench-accuracy: all .env/peers/made
 bench-calibration: all .env/peers/made
 	$(PEERS) bench/calibration.py build/architope $(ARGS)
 
+bench-tasks: all .env/peers/made
+	$(PEERS) bench/tasks.py build/architope $(TABLES) $(ARGS)
+
 bench-predict: build/architope_bench .env/peers/made
 	$(PEERS) bench/predict.py build/architope build/architope_bench $(TABLES) $(ARGS)
 
 portfolio: build/architope_bench .env/peers/made
 	$(PEERS) bench/portfolio.py build/architope build/architope_bench $(TABLES) src/ensemble/portfolio.json $(ARGS)
+	$(PEERS) bench/portfolio.py build/architope build/architope_bench $(TABLES) \
+	  src/ensemble/portfolio-likelihood.json --likelihood $(ARGS)
 
 TABLES = $(or $(DATA),$(error Name the folder of the tables: make $@ DATA=folder))
 

@@ -9,13 +9,15 @@
 
 namespace architope::bench {
 
-/// The least CPU time of `body`, in microseconds, over at least `calls` calls and `seconds`.
-inline double best_microseconds(int calls, double seconds, const std::function<void()>& body) {
+/// The least time of `body` by the `clock`, in microseconds, over at least `calls` calls and
+/// `seconds`.
+inline double best_microseconds(int calls, double seconds, const std::function<void()>& body,
+                                double (*clock)() = thread_seconds) {
   double best = INFINITY;
-  const double began = thread_seconds();
+  const double began = clock();
   for (double last = began; calls-- > 0 || last - began < seconds;) {
     body();
-    const double now = thread_seconds();
+    const double now = clock();
     best = std::min(best, now - std::exchange(last, now));
   }
   return 1e6 * best;

@@ -59,6 +59,22 @@ def real_samples(data: Path) -> Iterator[Sample]:
         yield Sample(path.name.split(".")[0], rows, "mae", 0.15)
 
 
+def likelihood_samples(data: Path) -> Iterator[Sample]:
+    """Tables of classes, and others with a count, a price or a class made their target."""
+    for name, (table, listed) in listed_tables(data, "arena").items():
+        if listed["task"] != "regression":
+            rows = training_rows(data / table.file, table.target)
+            # Many labels need many rows before their crosses pay.
+            most = MOST_ROWS if rows.nunique().max() > 1000 and rows.shape[1] < 12 else 6000
+            yield Sample(name.split("/")[1], rows.sample(min(len(rows), most), random_state=0), "log")
+    for name, loss in (("bike_hour", "poisson"), ("ames", "gamma")):
+        yield Sample(name, training_rows(data / TABLES[name].file, TABLES[name].target, 2000), loss, 0.3)
+    for name in ("housing", "power_plant"):
+        rows = training_rows(data / TABLES[name].file, TABLES[name].target, 3000)
+        y = rows.y.astype(float)
+        yield Sample(name, rows.assign(y=1 * (y > y.quantile(0.7))), "log", 0.5)
+
+
 def generated_samples(architope: str) -> Iterator[Sample]:
     """Their errors differ far more between candidates than real ones do, so they weigh less."""
     for kind, size in (("smooth", 400), ("smooth", 3000), ("oblique", 4000), ("boxes", 2000)):

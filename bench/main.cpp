@@ -12,7 +12,7 @@ namespace {
 
 constexpr const char* kUsage = R"(Usage: architope_bench COMMAND
   step --widths 10,50,1 [--activation sigmoid] [--loss mae] [--batch 128] [--dropout 0]
-       [--engine fused|libtorch] [--precision auto|fp32]
+       [--engine fused|libtorch] [--precision auto|fp32] [--device cpu|cuda]
                   microseconds a training step
   peak            GFLOP/s of fp32 multiply-adds on one core
   row MODEL DATA  microseconds to predict one encoded row
@@ -22,7 +22,8 @@ constexpr const char* kUsage = R"(Usage: architope_bench COMMAND
 
 double time_stated_step(int count, char** words) {
   Workload workload;
-  std::string activation = "sigmoid", loss = "mae", engine = "fused", precision = "auto";
+  std::string activation = "sigmoid", loss = "mae", engine = "fused", precision = "auto",
+              device = "cpu";
   cxxopts::Options options("step");
   options.add_options("", {{"widths", "", cxxopts::value(workload.widths)},
                            {"activation", "", cxxopts::value(activation)},
@@ -30,6 +31,7 @@ double time_stated_step(int count, char** words) {
                            {"batch", "", cxxopts::value(workload.batch)},
                            {"dropout", "", cxxopts::value(workload.dropout)},
                            {"engine", "", cxxopts::value(engine)},
+                           {"device", "", cxxopts::value(device)},
                            {"precision", "", cxxopts::value(precision)}});
   if (!options.parse(count, words).unmatched().empty() || workload.widths.size() < 2 ||
       workload.batch < 1) {
@@ -37,8 +39,8 @@ double time_stated_step(int count, char** words) {
   }
   workload.activation = parse_activation(activation);
   workload.loss = make_task(loss);
-  return time_step(workload,
-                   {Choice<EngineKind>(engine), Device::cpu, Choice<Precision>(precision)});
+  return time_step(
+      workload, {Choice<EngineKind>(engine), Choice<Device>(device), Choice<Precision>(precision)});
 }
 
 double peak_gflops() {

@@ -1,4 +1,4 @@
-"""Remakes src/ensemble/portfolio.json from the training rows of many tables.
+"""Remakes a portfolio of src/ensemble from the training rows of many tables.
 
 It trains random candidates on each table, then variations of the best, and lists them greedily:
 each is the one that most lowers the held-out error of a blend with those before it, for its cost.
@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from corpus import Sample, generated_samples, real_samples
+from corpus import Sample, generated_samples, likelihood_samples, real_samples
 
 Settings = dict[str, Any]
 
@@ -73,6 +73,38 @@ SPACES: dict[str, dict[str, list[Any]]] = {
     "second-order": {"height": [6, 10, 16, 24], "linear": [False, True], "epochs": [60, 120, 200]},
 }
 SHARES = {"dense": 0.66, "trees": 0.23, "linear": 0.06, "second-order": 0.05}
+# A class or a count tells less than a measurement, so these are held back more.
+LIKELIHOOD_SPACES = {
+    family: {key: values for key, values in (SPACES[family] | own).items() if values}
+    for family, own in {
+        "dense": {
+            "height": [32, 48, 64, 96, 128],
+            "depth": [1, 2, 2, 3],
+            "dropout": [0, 0.1, 0.2, 0.3, 0.5],
+            "input-dropout": [0, 0, 0.05, 0.15, 0.3],
+            "weight-decay": [0.03, 0.2, 0.4, 0.8, 1.5, 3],
+            "epochs": [5, 8, 15, 27, 45],
+            "grid": [0, 0, 0, 16, 64],
+            "pairs": [0, 0, 0, 8, 16],
+            "linear-path": [],
+            "power": [],
+            "loss": [],
+        },
+        "trees": {
+            "leaves": [3, 5, 8, 15, 31, 63],
+            "bins": [31, 63, 127, 255],
+            "rate": [0.02, 0.04, 0.06, 0.1],
+            "column-share": [0.15, 0.25, 0.4, 0.6, 1],
+            "penalty": [1, 10, 30, 100],
+            "counts": [False, True],
+            "pairs": [0, 0, 8, 16, 32],
+            "power": [],
+            "loss": [],
+        },
+        "linear": {"penalty": [1, 3, 10, 30, 100], "pairs": [0, 0, 8, 32], "power": []},
+    }.items()
+}
+LIKELIHOOD_SHARES = {"dense": 0.46, "trees": 0.44, "linear": 0.1}
 LISTED = 48
 
 
@@ -81,32 +113,46 @@ class Results:
     """All candidates on one table."""
 
     sample: Sample
-    errors: Any  # [held-out rows, candidates]; NaN where a candidate did not run.
+    y: Any  # [held-out rows, 1]
+    scores: Any  # [held-out rows, scores, candidates]; NaN where a candidate did not run.
     runs: Any  # Each one's time, in runs of the usual network.
 
-    def losses(self, errors: Any) -> Any:
-        return np.abs(errors) if self.sample.loss == "mae" else errors**2
+    def losses(self, scores: Any, y: Any) -> Any:
+        """[rows, candidates]"""
+        first, loss = scores[:, 0], self.sample.loss
+        if loss == "poisson":
+            return y * (np.log(np.maximum(y, 1)) - first - 1) + np.exp(first)
+        if loss == "gamma":
+            return first - np.log(y) + y * np.exp(-first) - 1
+        if loss != "log":
+            return np.abs(first - y) ** (1 if loss == "mae" else 2)
+        if scores.shape[1] == 1:
+            return np.logaddexp(0, first * (1 - 2 * y))
+        return np.log(np.exp(scores).sum(1)) - scores[np.arange(len(y)), y[:, 0].astype(int)]
 
-    def log_error(self, errors: Any) -> Any:
-        return np.log(self.losses(errors).mean(0)) / (1 if self.sample.loss == "mae" else 2)
+    def log_error(self, scores: Any) -> Any:
+        power = 1 if self.sample.loss in ("mae", "log") else 2
+        return np.log(self.losses(scores, self.y).mean(0)) / power
 
     def blend(self, chosen: list[int]) -> Any:
-        """The errors of a greedy blend. Each half of the rows gets weights from the other."""
-        errors = np.nan_to_num(self.errors[:, chosen], nan=1e30)
-        result = np.empty(len(errors))
+        """The scores of a greedy blend. Each half of the rows gets weights from the other."""
+        scores = self.scores[..., chosen]
+        result = np.empty_like(scores[..., :1])
         for half in (0, 1):
-            own, other = errors[half::2], errors[1 - half :: 2]
-            total, picks = np.zeros((len(other), 1)), []
-            for _ in range(12):
-                picks.append(self.losses(total + other).mean(0).argmin())
-                total += other[:, picks[-1:]]
-            result[half::2] = own[:, picks].mean(1)
+            other, y = scores[1 - half :: 2], self.y[1 - half :: 2]
+            total, picks = np.zeros_like(other[..., :1]), []
+            for count in range(1, 13):
+                errors = self.losses((total + other) / count, y).mean(0)
+                picks.append(np.nan_to_num(errors, nan=np.inf).argmin())
+                total += other[..., picks[-1:]]
+            result[half::2] = scores[half::2][..., picks].mean(-1, keepdims=True)
         return result
 
 
-def draw(rng: random.Random, parent: Settings | None = None) -> Settings:
-    family = parent["family"] if parent else rng.choices(list(SHARES), list(SHARES.values()))[0]
-    space = SPACES[family]
+def draw(rng: random.Random, likelihood: bool, parent: Settings | None = None) -> Settings:
+    spaces, shares = (LIKELIHOOD_SPACES, LIKELIHOOD_SHARES) if likelihood else (SPACES, SHARES)
+    family = parent["family"] if parent else rng.choices(list(shares), list(shares.values()))[0]
+    space = spaces[family]
     changed = rng.sample(list(space), 1 + len(space) // 6) if parent else list(space)
     settings = {
         "family": family,
@@ -116,7 +162,9 @@ def draw(rng: random.Random, parent: Settings | None = None) -> Settings:
     too_dear = (
         family == "dense" and settings["height"] ** 2 * settings["depth"] * settings["epochs"] > 6e6
     )
-    return draw(rng, parent) if too_dear else {k: v for k, v in settings.items() if v is not None}
+    if too_dear:
+        return draw(rng, likelihood, parent)
+    return {key: value for key, value in settings.items() if value is not None}
 
 
 def train(bench: str, folder: Path, sample: Sample, candidates: list[Settings]) -> Results:
@@ -138,23 +186,24 @@ def train(bench: str, folder: Path, sample: Sample, candidates: list[Settings]) 
             subprocess.check_output([bench, "trials", config], stderr=subprocess.DEVNULL)
         )
         print(f"{sample.name}: {len(candidates)} candidates", file=sys.stderr)
-    predictions = pd.read_parquet(held).to_numpy(float)
-    runs = np.array([own["seconds"] / own["unit"] for own in json.loads(costs.read_text())])
-    return Results(sample, predictions[:, 1:] - predictions[:, :1], runs)
+    listed = json.loads(costs.read_text())
+    cells = pd.read_parquet(held).to_numpy(float).reshape(-1, listed[0]["width"], len(listed) + 1)
+    runs = np.array([own["seconds"] / own["unit"] for own in listed])
+    return Results(sample, cells[:, 0, :1], cells[..., 1:], runs)
 
 
 def choose(tables: list[Results], count: int) -> list[int]:
     weights = np.array([table.sample.weight for table in tables])
     runs = np.average([table.runs for table in tables], axis=0, weights=weights)
-    alone = np.array([table.log_error(table.errors) for table in tables])
+    alone = np.array([table.log_error(table.scores) for table in tables])
     # The first has to serve on every table, and soon.
     chosen = [int(np.nanargmin(np.average(alone, axis=0, weights=weights) + 0.015 * runs))]
     while len(chosen) < count:
         gains = []
         for table in tables:
-            now = table.blend(chosen)[:, None]
+            now = table.blend(chosen)
             mixed = [
-                table.log_error(now + share * (table.errors - now)) for share in (0.1, 0.25, 0.5, 1)
+                table.log_error(now + share * (table.scores - now)) for share in (0.1, 0.25, 0.5, 1)
             ]
             gains.append(np.nan_to_num(table.log_error(now) - np.min(mixed, axis=0)).clip(0))
         # The more has been spent, the less one candidate's cost matters.
@@ -174,28 +223,33 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("--work", type=Path, default=Path("out/portfolio"))
     parser.add_argument("--draws", default="72,32,32", help="by generation; default: %(default)s")
+    parser.add_argument("--likelihood", action="store_true", help="for classes and counts")
     parser.add_argument("--jobs", type=int, default=2)
     args = parser.parse_args()
     folder = args.work.resolve()
     folder.mkdir(parents=True, exist_ok=True)
-    samples = [*real_samples(args.data), *generated_samples(args.architope)]
+    samples = (
+        list(likelihood_samples(args.data))
+        if args.likelihood
+        else [*real_samples(args.data), *generated_samples(args.architope)]
+    )
     rng = random.Random(0)
     candidates: list[Settings] = []
-    tables = [Results(sample, None, np.empty(0)) for sample in samples]
+    tables = [Results(sample, None, None, np.empty(0)) for sample in samples]
     chosen: list[int] = []
     for count in map(int, args.draws.split(",")):
         fresh: list[Settings] = []
         for i in range(count):
+            parent = candidates[chosen[i % 16]] if chosen else None
             # A candidate of few settings may have no variation left.
-            drawn = (draw(rng, candidates[chosen[i % 16]] if chosen else None) for _ in range(100))
+            drawn = (draw(rng, args.likelihood, parent) for _ in range(100))
             fresh += islice((own for own in drawn if own not in candidates + fresh), 1)
         candidates += fresh
         with ThreadPoolExecutor(args.jobs) as pool:
             futures = [pool.submit(train, args.bench, folder, sample, fresh) for sample in samples]
         for table, new in zip(tables, (future.result() for future in futures), strict=True):
-            table.errors = (
-                new.errors if table.errors is None else np.hstack([table.errors, new.errors])
-            )
+            table.y = new.y
+            table.scores = new.scores if table.scores is None else np.dstack([table.scores, new.scores])
             table.runs = np.hstack([table.runs, new.runs])
         chosen = choose(tables, min(LISTED, len(candidates)))
         lines = (json.dumps(candidates[i], separators=(",", ":")) for i in chosen)

@@ -10,6 +10,11 @@ struct AsFloats : Module {
   Tensor forward(const Tensor& x) override { return x.to(at::kFloat); }
 };
 
+/// A GPU works while this thread waits.
+double wall_seconds() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
 }  // namespace
 
 double time_step(const Workload& workload, const Hardware& hardware) {
@@ -27,10 +32,13 @@ double time_step(const Workload& workload, const Hardware& hardware) {
       DenseOptions{workload.widths, workload.activation, 0, workload.dropout});
   const auto engine = make_engine(hardware, {network, workload.loss, inputs, outputs});
   int epoch = 0;
-  const double best = best_microseconds(workload.epochs, workload.seconds, [&] {
-    train_epochs(*engine, samples, training, 0, epoch, epoch + 1);
-    ++epoch;
-  });
+  const double best = best_microseconds(
+      workload.epochs, workload.seconds,
+      [&] {
+        train_epochs(*engine, samples, training, 0, epoch, epoch + 1);
+        ++epoch;
+      },
+      hardware.device == Device::cpu ? thread_seconds : wall_seconds);
   return best / std::ceil(static_cast<double>(workload.rows) / workload.batch);
 }
 

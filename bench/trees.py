@@ -60,9 +60,7 @@ def fit(learner: Callable[[Any, Any], list[Any]], table: Table, frame: Any) -> T
 
 def draw_candidate(index: int, rng: random.Random) -> dict[str, Any]:
     return {
-        **QUIET_AND_SERIAL,
         "metric": "l1",
-        "learning_rate": 0.05,
         "objective": "huber" if index % 3 else "l2",
         "alpha": rng.choice([0.1, 0.3]),
         "num_leaves": rng.choice([7, 15, 31, 63, 127]),
@@ -78,21 +76,33 @@ def tuned_lightgbm(x: Any, y: Any) -> list[Any]:
     """The fold models of the best random candidate."""
     fold_of = np.random.default_rng(0).permutation(len(y)) % FOLDS
 
-    def train(candidate: dict[str, Any], held_out: Any) -> Any:
-        rows = lightgbm.Dataset(x[~held_out], y[~held_out])
-        return lightgbm.train(
-            candidate,
-            rows,
-            num_boost_round=3000,
-            valid_sets=[rows.create_valid(x[held_out], y[held_out])],
-            callbacks=[lightgbm.early_stopping(50, verbose=False)],
-        )
-
     rng = random.Random(0)
     candidates = [draw_candidate(index, rng) for index in range(CANDIDATES)]
     return min(
-        ([train(candidate, fold_of == fold) for fold in range(FOLDS)] for candidate in candidates),
+        ([stopped_early(candidate, x, y, fold_of == fold) for fold in range(FOLDS)] for candidate in candidates),
         key=lambda models: sum(model.best_score["valid_0"]["l1"] for model in models),
+    )
+
+
+def lightgbm_quantile(table: Table, train: Any, level: float) -> Trees:
+    """It stops early on a tenth of the rows."""
+
+    def learn(x: Any, y: Any) -> list[Any]:
+        held = np.random.default_rng(0).permutation(len(y)) % 10 == 0
+        settings = {"objective": "quantile", "alpha": level}
+        return [stopped_early(settings, x, y, held)]
+
+    return fit(learn, table, train)
+
+
+def stopped_early(settings: dict[str, Any], x: Any, y: Any, held: Any) -> Any:
+    rows = lightgbm.Dataset(x[~held], y[~held])
+    return lightgbm.train(
+        QUIET_AND_SERIAL | {"learning_rate": 0.05} | settings,
+        rows,
+        num_boost_round=3000,
+        valid_sets=[rows.create_valid(x[held], y[held])],
+        callbacks=[lightgbm.early_stopping(50, verbose=False)],
     )
 
 
@@ -102,13 +112,8 @@ def conformal_lightgbm(table: Table, train: Any, test: Any) -> tuple[Any, Any]:
 
     def ends(level: float) -> Trees:
         def learn(x: Any, y: Any) -> list[Any]:
-            rows = lightgbm.Dataset(x[tenth > 2], y[tenth > 2])
-            settings = {"objective": "quantile", "alpha": level, "learning_rate": 0.05}
-            stop = lightgbm.early_stopping(50, verbose=False)
-            valid = rows.create_valid(x[tenth == 2], y[tenth == 2])
-            return [
-                lightgbm.train(QUIET_AND_SERIAL | settings, rows, 3000, [valid], callbacks=[stop])
-            ]
+            settings, used = {"objective": "quantile", "alpha": level}, tenth >= 2
+            return [stopped_early(settings, x[used], y[used], tenth[used] == 2)]
 
         return fit(learn, table, train)
 

@@ -13,12 +13,14 @@ void run_trials(const std::string& configuration) {
   const Options options = read_options(configuration);
   const Problem problem = prepare(read_training_table(options), options, {});
   const Folds folds = problem.folds(problem.train, 4, options.split_seed, problem.row_keys());
-  const Objective objective(make_task(options.loss), problem.data, problem.train);
+  const Objective objective(problem.task, problem.learned, problem.train);
   const Rows& rows = folds[0]->train;
   std::vector<Column> columns = {{{"y"}}};
+  // A line for each score of each held-out row.
+  const int width = problem.task->width(1);
   for (int k = 0; k < options.trials; ++k) {
-    std::ranges::copy(column_at(problem.data.y, 0, folds[k]->held),
-                      std::back_inserter(columns[0].values));
+    for (const double y : column_at(problem.data.y, 0, folds[k]->held))
+      columns[0].values.insert(columns[0].values.end(), width, y);
   }
   const Candidate usual = usual_candidate(objective.task(), rows.size());
   const double unit = std::max(cost_of(usual, rows.size(), problem.data), 0.1);
@@ -41,6 +43,7 @@ void run_trials(const std::string& configuration) {
     costs.push_back({{"seconds", seconds},
                      {"epochs", candidate.epochs},
                      {"unit", unit},
+                     {"width", width},
                      {"cost", cost_of(candidate, rows.size(), problem.data)}});
   }
   TableWriter writer(options.out);

@@ -15,10 +15,10 @@ build:
 
 requirements:
   build:
-    - gcc_linux-64 15.*
-    - gxx_linux-64 15.*
+    - gcc_linux-64 16.*
+    - gxx_linux-64 16.*
     - sysroot_linux-64 2.28.*
-    - cmake 4.*
+    - cmake 4.4.*
     - ninja 1.*
   host:
     - libtorch 2.14.1.* cpu*

@@ -15,6 +15,7 @@ struct Candidate {
   TaskPtr loss = make_task("mae");  ///< To train on. The run's own task judges the result.
   int epochs = 100;  ///< The length of training, in whatever steps the learner takes.
   std::vector<std::string> columns;  ///< If there are any, the only ones to read.
+  int pairs = 0;  ///< The most differences, ratios and crosses of two columns to add to those.
 };
 
 /// How far training has got.
@@ -66,6 +67,8 @@ class Learner {
                                     int columns) const {
     return 1e-9 * static_cast<double>(rows) * columns;
   }
+  /// Whether its models keep each `Input::direction`, whatever the other columns hold.
+  [[nodiscard]] virtual bool keeps_directions() const { return false; }
   /// Whether the mean of models from several seeds is better than one.
   [[nodiscard]] virtual bool gains_from_copies() const { return true; }
   /// A run that costs `factor` times less, and is still a fair sample of the candidate.

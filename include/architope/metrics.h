@@ -11,6 +11,11 @@ struct Metrics {
   double bias = 0;  ///< Mean of prediction minus truth.
   std::int64_t rows = 0, zero_targets = 0;
   std::map<std::string, double> own;  ///< Those of the task, by name.
+  /// The weight of the rows of each actual class, by predicted class. Empty with no classes.
+  std::vector<std::vector<double>> confusion;
+
+  /// A figure by the name that it has in JSON, or NaN.
+  [[nodiscard]] double named(const std::string& name) const;
 };
 
 /// Both tensors are [rows, targets]; `weights` is empty or has one for each row.

@@ -39,9 +39,10 @@ struct PartModel {
 };
 
 struct Prediction {
-  Tensor values;        ///< float64 [rows, targets]
+  Tensor values;        ///< float64 [rows, targets]. A class is an index into `Task::classes`.
   Tensor part;          ///< int64 [rows], into `Model::part_names()`.
   Tensor lower, upper;  ///< Like `values`, if an interval was asked for.
+  Tensor set;  ///< bool [rows, classes], in place of those two: the classes that a row may have.
   /// float64 [rows]: the task's further outputs, by name.
   std::map<std::string, Tensor> further;
 };
@@ -55,7 +56,7 @@ struct Model {
   Intervals intervals;
   Tensor typical;  ///< float64 [part names, inputs]: each part's median row; may be undefined.
   TaskPtr task = make_task("mae");
-  ModulePtr link;  ///< The task's; may be null.
+  ModulePtr link;  ///< The task's, after any calibration; may be null.
   /// What `network` and the spread are composed of, as `part_names`. Empty unless `fit` made them.
   std::vector<PartModel> parts;
   Record record;
@@ -74,6 +75,7 @@ struct Model {
 
   /// float64 [rows, inputs, targets]: each column's signed share of the difference between a row's
   /// prediction and that of its part's typical row. The shares add up to the difference.
+  /// Of two classes it explains the probability of the second, and of more that of the likeliest.
   [[nodiscard]] Tensor explain(const Tensor& x, int threads = 1) const;
 };
 

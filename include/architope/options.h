@@ -46,8 +46,10 @@ struct Options {
   nlohmann::json partition = "auto";
   Names merge, zero;
   std::string split_column, weight, group, time, fold_column, latitude, longitude;
-  std::string loss = "mae";
+  std::string loss = "auto";
   bool allow_negative = false;
+  std::string exposure;
+  Names increasing, decreasing;
 
   // The search
   int seed = 0, split_seed = 2000;

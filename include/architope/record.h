@@ -47,7 +47,7 @@ struct Record {
     std::int64_t rows = 0;
     std::string uses = "f_0";                  ///< In words.
     std::optional<double> error, f0_error;     ///< The held-out loss of its model, and of f_0.
-    std::map<std::string, double> importance;  ///< The rise in MAE when a column is shuffled.
+    std::map<std::string, double> importance;  ///< The rise in error when a column is shuffled.
   };
 
   Maker made_by = Maker::other;

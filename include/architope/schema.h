@@ -8,7 +8,12 @@ namespace architope {
 
 /// One column that a model reads, as training saw it.
 struct Input : ColumnFormat {
-  enum class Role { plain, latitude, longitude };
+  enum class Role {
+    plain,
+    latitude,
+    longitude,
+    exposure,  ///< The prediction is a rate times this column, which no learner reads.
+  };
   Role role = Role::plain;
   double period = 0;  ///< Of a column that goes round, such as 24 for an hour; otherwise 0.
   std::vector<std::string> levels;
@@ -16,6 +21,7 @@ struct Input : ColumnFormat {
   bool has_missing = false;
   bool has_time = false;  ///< Whether dates come with a time of day.
   int refines = -1;       ///< Of a moment made of a date and a time of day: the date's column.
+  int direction = 0;      ///< 1 if predictions never fall as it rises, and -1 if they never rise.
 };
 
 struct Schema {

@@ -65,7 +65,8 @@ struct ReadOptions {
   /// A model's columns. If any are given, the table holds just these and the three lists above.
   std::vector<ColumnFormat> known;
   Notify warn;
-  int threads = 0;  ///< 0 for one on each core.
+  int threads = 0;       ///< 0 for one on each core.
+  bool classes = false;  ///< Whether a target may hold labels in place of numbers.
 };
 
 /// Reads a CSV, TSV, gzip, Parquet or Arrow file; "-" is standard input.

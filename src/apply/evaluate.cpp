@@ -13,21 +13,20 @@ Json figures(const Model& model, const Problem& problem, const Rows& rows,
   Rows chosen;
   for (const int position : positions) chosen.push_back(rows[position]);
   const Tensor y = take_rows(problem.data.y, chosen);
-  Linked outputs = linked(model, prediction);
-  for (Tensor* own : {&outputs.values, &outputs.further}) {
-    if (own->defined()) *own = take_rows(*own, positions);
-  }
-  Json json = score_of(*model.task, outputs, problem, chosen);
+  Json json = score_of(model, take_rows(linked(model, prediction), positions), problem, chosen);
+  const auto add = [&](const Tensor& covered, const Tensor& width) {
+    for (const auto& [name, values] : {std::pair("coverage", covered), {"width", width}})
+      json[name] =
+          weighted_means(values.to(at::kDouble), problem.weights(chosen)).mean().item<double>();
+  };
   if (prediction.lower.defined()) {
     const Tensor lower = take_rows(prediction.lower, positions),
                  upper = take_rows(prediction.upper, positions);
-    const auto mean = [&](const Tensor& values) {
-      return centre_of(*make_task("mse"), values.to(at::kDouble), problem.weights(chosen))
-          .mean()
-          .item<double>();
-    };
-    json["coverage"] = mean(y.ge(lower).logical_and(y.le(upper)));
-    json["width"] = mean(upper - lower);
+    add(y.ge(lower).logical_and(y.le(upper)), upper - lower);
+  }
+  if (prediction.set.defined()) {
+    const Tensor set = take_rows(prediction.set, positions);
+    add(set.gather(1, y.to(at::kLong)), set.sum(1, true));
   }
   return json;
 }
@@ -47,7 +46,7 @@ Json evaluate(const Model& model, const Table& table, const EvaluateOptions& opt
           R"(The model's weights, "{}", are not in this table, so every row counts alike.)", own));
     }
   }
-  const Problem problem = prepare(table, model.schema, columns, context);
+  const Problem problem = prepare(table, model.schema, model.task, columns, context);
   const Rows& rows = options.split_column.empty() ? problem.train : problem.test;
   if (rows.empty())
     throw DataError(fmt::format("{} has no row with a target to score.", table.source));
@@ -60,10 +59,13 @@ Json evaluate(const Model& model, const Table& table, const EvaluateOptions& opt
   std::vector<Rows> by_part(names.size());
   for (int position = 0; const int part : to_vector<int>(prediction.part))
     by_part[part].push_back(position++);
-  const Norms norms = measure_norms(prediction.values, y, prediction.part, std::ssize(names));
-  json.update({{"composite_norm", norms.composite},
-               {"local_metric", norms.local},
-               {"loss", model.task->name()}});
+  json["loss"] = model.task->name();
+  if (const Names classes = model.task->classes(); !classes.empty()) {
+    json["classes"] = classes;
+  } else {
+    const Norms norms = measure_norms(prediction.values, y, prediction.part, std::ssize(names));
+    json.update({{"composite_norm", norms.composite}, {"local_metric", norms.local}});
+  }
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (by_part[i].empty()) continue;
     const Json& own = json["parts"][names[i]] =
@@ -75,7 +77,7 @@ Json evaluate(const Model& model, const Table& table, const EvaluateOptions& opt
   if (!options.report.empty()) {
     Report report = start_report(model, problem, rows,
                                  fmt::format("Scored on {} rows of the file.", rows.size()));
-    report.models.push_back({"architope", to_vector<double>(prediction.values.select(1, 0))});
+    report.models.push_back(reported_model("architope", linked(model, prediction), problem, rows));
     report.importance = importance_on(model, problem, rows, options.threads);
     write_file(options.report, render_page(report));
   }

@@ -1,5 +1,6 @@
 #include "architope/workflow.h"
 #include "base/threads.h"
+#include "model/predictor.h"
 #include "options/table.h"
 #include "problem/reading.h"
 #include "table/files.h"
@@ -7,30 +8,40 @@
 namespace architope {
 namespace {
 
+/// Each row's classes, joined by "|".
+Column set_column(const Tensor& set, const Names& classes) {
+  Column column{{"set", ColumnKind::category}};
+  std::map<std::string, double> codes;
+  const auto inside = set.accessor<bool, 2>();
+  for (std::int64_t row = 0; row < set.size(0); ++row) {
+    std::string text;
+    for (int k = 0; k < classes.size(); ++k) {
+      if (inside[row][k]) text += (text.empty() ? "" : "|") + classes[k];
+    }
+    const auto [entry, fresh] = codes.emplace(text, codes.size());
+    if (fresh) column.labels.push_back(text);
+    column.values.push_back(entry->second);
+  }
+  return column;
+}
+
 std::vector<Column> output_columns(const Model& model, Table& block, const Tensor& x,
                                    const PredictOptions& options) {
-  const auto& targets = model.schema.targets;
-  std::vector<Column> columns;
-  const auto add = [&](const std::string& name, const Tensor& values) {
-    for (int k = 0; k < targets.size(); ++k) {
-      columns.push_back({{targets.size() > 1 ? name + "_" + targets[k].name : name},
-                         to_vector<double>(values.select(1, k))});
-    }
-  };
   const Prediction prediction = model.predict(x, options.interval, options.threads);
-  add("prediction", prediction.values);
+  const Tensor outputs = linked(model, prediction);
+  std::vector<Column> columns = prediction_columns(model, outputs);
+  const auto add = [&](const std::string& name, const Tensor& values) {
+    std::ranges::move(target_columns(model, name, values), std::back_inserter(columns));
+  };
   columns.push_back(
       {{"part", ColumnKind::category}, to_vector<double>(prediction.part), model.part_names()});
-  if (options.interval > 0) {
-    add("lower", prediction.lower);
-    add("upper", prediction.upper);
-  }
-  for (const std::string& name : model.task->further_outputs()) {
-    columns.push_back({{name}, to_vector<double>(prediction.further.at(name))});
-  }
+  if (prediction.set.defined())
+    columns.push_back(set_column(prediction.set, model.task->classes()));
+  if (prediction.lower.defined()) add("lower", prediction.lower);
+  if (prediction.upper.defined()) add("upper", prediction.upper);
   if (options.explain) {
     const Tensor shares = model.explain(x, options.threads);
-    add("typical", prediction.values - shares.sum(1));
+    add("typical", model.task->explained(outputs, outputs) - shares.sum(1));
     for (int j = 0; j < x.size(1); ++j)
       add("effect_" + model.schema.inputs[j].name, shares.select(1, j));
   }

@@ -25,7 +25,9 @@ std::optional<Discovery> learned_parts(const Ensemble& ensemble,
   const Rows rows = sample_rows(validation.folds[0]->train, effort.border_rows, 0);
   std::vector<int> columns;
   for (const auto& [j, size] : influences) {
-    if (data.inputs[j].kind != ColumnKind::number || data.inputs[j].period > 0) continue;
+    if (data.inputs[j].kind != ColumnKind::number || data.inputs[j].period > 0 ||
+        data.inputs[j].direction != 0)
+      continue;
     if (columns.size() == kMostBorderColumns || size < influences[0].size / 20) break;
     if (Distribution(column_at(data.x, j, rows)).counts().size() > 8) columns.push_back(j);
   }
@@ -60,7 +62,7 @@ std::vector<Discovery> plain_partitions(const Validation& validation,
     const bool text = input.kind == ColumnKind::category;
     PartitionSpec spec{PartitionSpec::Kind::columns, {{input.name}}};
     if (text ? input.levels.size() * kFewestPartRows > rows.size() || input.levels.size() > 48
-             : input.kind != ColumnKind::number)
+             : input.kind != ColumnKind::number || input.direction != 0)
       continue;
     if ((text ? categories : numbers)-- <= 0) continue;
     if (!text) {

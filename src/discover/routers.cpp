@@ -84,7 +84,7 @@ Suitability suitability(const Experts& experts, const Validation& validation, co
   // The likelihood of a Student's t: a row that fits no expert must not weigh without bound.
   sample.costs = 3 * (sample.errors / (2 * experts.usual_error)).square().log1p();
   sample.costs = sample.costs - sample.costs.amin(1, true);
-  sample.data = {data.inputs, take_rows(data.x, rows), (-sample.costs).exp()};
+  sample.data = {without_directions(data.inputs), take_rows(data.x, rows), (-sample.costs).exp()};
   for (const FoldPtr& fold : validation.folds) {
     const auto among = [&](const Rows& side) {
       return those_where(all_rows(std::ssize(rows)),

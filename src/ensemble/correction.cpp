@@ -96,8 +96,11 @@ class Corrector {
     std::vector<int> columns = lead;
     for (const Influence& influence : influences) {
       const bool fresh = std::ranges::count(lead, influence.column) == 0;
-      if (fresh && columns.size() < kMostAxes) columns.push_back(influence.column);
+      // Along a column with a direction, a correction must not change.
+      const bool free = data_.inputs[influence.column].direction == 0;
+      if (fresh && free && columns.size() < kMostAxes) columns.push_back(influence.column);
     }
+    if (columns.empty()) return;
     std::ranges::stable_partition(
         columns, [&](int j) { return data_.inputs[j].kind != ColumnKind::category; });
     std::vector<float> start;

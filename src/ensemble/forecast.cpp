@@ -17,14 +17,14 @@ Rows by_date(Rows rows, const Dataset& data, int column) {
 
 Tensor level_of(const Tensor& predicted, const Rows& rows, const Objective& objective) {
   const Dataset& data = objective.data();
-  return centre_of(*objective.task(), take_rows(data.y, rows) - predicted, weights_at(data, rows));
+  return objective.task()->best_shift({predicted, take_rows(data.y, rows), weights_at(data, rows)});
 }
 
 /// Cuts the latest period into spans, and moves each by the errors of the rows just before it.
 /// Keeps the number of such rows that gains most, if any does.
 void find_recent_rows(Forecast& forecast, const Validation& validation) {
   const Objective& objective = *validation.objective;
-  if (!objective.task()->traits().residual) return;
+
   const Rows rows = by_date(forecast.latest, validation.data(), forecast.column);
   const std::vector<double> dates = column_at(validation.data().x, forecast.column, rows);
   const Tensor plain = take_rows(forecast.predicted, positions_in(forecast.latest, rows));
@@ -36,7 +36,7 @@ void find_recent_rows(Forecast& forecast, const Validation& validation) {
     return Rows(rows.begin() + from, rows.begin() + to);
   };
   const std::int64_t count = std::ssize(rows);
-  if (count < 4L * kFewestRecentRows) return;
+  if (count < 4L * kFewestRecentRows || !level_of(plain, rows, objective).defined()) return;
   Tensor best = plain;
   Rows recent;
   for (const int divisor : {4, 8, 16}) {

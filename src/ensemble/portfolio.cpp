@@ -43,9 +43,10 @@ std::string smoothest_date(const Dataset& data, const Rows& rows) {
 
 }  // namespace
 
-const Json& stored_portfolio() {
-  static const Json list = parse_json(kPortfolioText);
-  return list;
+const Json& stored_portfolio(const Task& task) {
+  static const Json residual = parse_json(kResidualPortfolio),
+                    likelihood = parse_json(kLikelihoodPortfolio);
+  return task.traits().residual ? residual : likelihood;
 }
 
 std::vector<Candidate> suited_candidates(const Json& list, const Dataset& data, const Rows& rows,
@@ -63,7 +64,7 @@ std::vector<Candidate> suited_candidates(const Json& list, const Dataset& data, 
   for (Json settings : list) {
     if (!skewed) settings.erase("power");
     // A smoother loss can stand in for the absolute one alone.
-    if (traits.level != 0.5) settings.erase("loss");
+    if (traits.level != 0.5 || task->width(1) > 1) settings.erase("loss");
     Candidate own =
         read_candidate(settings, "the portfolio", base_for(settings, task, kPortfolioRows));
     own = resized(own, kPortfolioRows, rows.size());

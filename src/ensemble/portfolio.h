@@ -8,8 +8,9 @@ namespace architope {
 /// The rows that the settings in portfolio.json are written for.
 inline constexpr std::size_t kPortfolioRows = 10'000;
 
-/// A list of settings, in the order in which they are worth trying. `make portfolio` remakes it.
-const Json& stored_portfolio();
+/// A list of settings, in the order in which they are worth trying. There is one for losses of
+/// the residual, and one for all others. `make portfolio` remakes them.
+const Json& stored_portfolio(const Task& task);
 
 /// A `list` like the stored one, made to suit `rows` of a table and its task. `forward` is whether
 /// rows are to be predicted from earlier ones only.

@@ -128,8 +128,8 @@ std::vector<Candidate> first_round(const Validation& track, const RaceOptions& o
   const Budget budget(track, rows.size(), effort.least_seconds);
   std::vector<Candidate> full, brief;
   std::vector<Json> seen;
-  for (Candidate& own : suited_candidates(stored_portfolio(), track.data(), rows,
-                                          track.objective->task(), options.forward)) {
+  for (Candidate& own : suited_candidates(stored_portfolio(*track.objective->task()), track.data(),
+                                          rows, track.objective->task(), options.forward)) {
     if (full.size() ==
         (options.trials > 0 ? std::min(options.trials, effort.candidates) : effort.candidates))
       break;

@@ -15,7 +15,8 @@ constexpr double kLevel = 0.95;
 
 /// A table of the held-out rows alone, with their predictions as further columns.
 Dataset table_of(const HeldOut& held, const Dataset& data, const Tensor& targets) {
-  Dataset own{data.inputs, at::cat({take_rows(data.x, held.rows), held.predicted}, 1), targets};
+  Dataset own{without_directions(data.inputs),
+              at::cat({take_rows(data.x, held.rows), held.predicted}, 1), targets};
   own.weights = weights_at(data, held.rows);
   for (const Tensor& values : held.predicted.unbind(1)) {
     Input& input = own.inputs.emplace_back();
@@ -51,13 +52,17 @@ Json spread_learners(std::size_t rows, const EffortPlan& effort) {
 
 Spread fit_spread(const HeldOut& held, const Validation& validation,
                   std::span<const std::uint64_t> keys, const EffortPlan& effort) {
+  // Probabilities already say how sure each row is.
+  if (held.misses.size(1) == 1) return {constant({1}), held.misses};
   const Dataset& data = validation.data();
   // A floor keeps the spread from 0, where one miss would be a huge score. On a law with no noise,
   // the folds' networks can also be more exact than their blend is.
   const Tensor sizes = pooled_quantiles(held.misses.abs());
   const Tensor least =
       (sizes[sizes.size(0) / 2] / 10)
-          .maximum(1e-4 * tamed(take_rows(data.y, held.rows)).std(0, false).repeat({2}))
+          .maximum(1e-4 * tamed(take_rows(data.y, held.rows).slice(1, 0, held.predicted.size(1)))
+                              .std(0, false)
+                              .repeat({2}))
           .clamp_min(1e-150);
   const Dataset table = table_of(held, data, held.misses.maximum(least));
   const Tensor quantiles = pooled_quantiles(table.y, table.weights),

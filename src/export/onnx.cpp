@@ -35,12 +35,12 @@ std::string encode_labels(const Input& input, OnnxGraph& graph) {
   return graph.cast(codes, at::kDouble);
 }
 
-void name_parts(const Model& model, const std::string& part, OnnxGraph& graph) {
-  graph.op("LabelEncoder", {graph.cast(part, at::kLong)});
+void name_indices(const Names& all, const std::string& index, OnnxGraph& graph) {
+  graph.op("LabelEncoder", {graph.cast(index, at::kLong)});
   graph.last().set_domain("ai.onnx.ml");
   auto& indices = add_attribute(graph.last(), "keys_int64s", onnx::AttributeProto::INTS);
   auto& names = add_attribute(graph.last(), "values_strings", onnx::AttributeProto::STRINGS);
-  for (const std::string& name : model.part_names()) {
+  for (const std::string& name : all) {
     indices.add_ints(names.strings_size());
     names.add_strings(name);
   }
@@ -137,16 +137,19 @@ std::string onnx_bytes(const Model& model, double interval) {
       translate(*trace_model(model, interval), graph.op("Concat", columns, {{"axis", 1}}), graph);
 
   for (const auto& [name, first, count] : outputs_of(model, interval > 0)) {
-    const bool part = name == "part";
-    if (part) {
-      name_parts(model, graph.op("Gather", {out, graph.scalar(first, at::kLong)}, {{"axis", 1}}),
-                 graph);
+    const Names spelled = name == "part"         ? model.part_names()
+                          : name == "prediction" ? model.task->classes()
+                                                 : Names();
+    const bool text = !spelled.empty();
+    if (text) {
+      name_indices(spelled,
+                   graph.op("Gather", {out, graph.scalar(first, at::kLong)}, {{"axis", 1}}), graph);
     } else {
       graph.op("Slice", {out, graph.ints({first}), graph.ints({first + count}), graph.ints({1})});
     }
     graph.last().set_output(0, unused(name, false));
     declare(*proto.add_output(), graph.last().output(0),
-            part ? onnx::TensorProto::STRING : onnx::TensorProto::DOUBLE, part ? 0 : count);
+            text ? onnx::TensorProto::STRING : onnx::TensorProto::DOUBLE, text ? 0 : count);
   }
   return file.SerializeAsString();
 }

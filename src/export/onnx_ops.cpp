@@ -20,7 +20,7 @@ struct Operation {
   OnnxGraph& g;
   std::map<const Value*, std::string>& names;
 
-  [[nodiscard]] at::ScalarType type() const { return type_of(node.output()); }
+  [[nodiscard]] at::ScalarType type() const { return type_of(node.output(0)); }
   [[nodiscard]] c10::IValue fixed(int i) const { return toIValue(node.input(i)).value(); }
   [[nodiscard]] std::int64_t integer(int i) const { return fixed(i).toInt(); }
   [[nodiscard]] bool absent(int i) const { return node.input(i)->mustBeNone(); }
@@ -107,6 +107,16 @@ std::string whole_forest(const Operation& c) {
   return tree_ensemble(trees_from(arrays, c.integer(6)), c.own(0), c.g);
 }
 
+/// The values alone: their places have no translation.
+std::string sorted(const Operation& c) {
+  const std::int64_t axis = c.integer(1);
+  const std::string count = c.g.op("Gather", {c.g.op("Shape", {c[0]}), c.g.ints({axis})});
+  std::string values =
+      c.g.op("TopK", {c[0], count}, {{"axis", axis}, {"largest", c.fixed(2).toBool()}});
+  c.g.last().add_output(values + " places");
+  return values;
+}
+
 [[noreturn]] void refuse_operation(const std::string& name) {
   throw DataError(
       fmt::format("The model uses {}, which has no translation to ONNX. Export it as "
@@ -147,6 +157,7 @@ const std::map<std::string, Translation> kTranslations = {
     {"atan2", arc_tangent},
     {"cat", concatenation},
     {"slice", slice},
+    {"sort", sorted},
     {"forest", whole_forest},
     {"linear", linear},
     {"t", unary("Transpose")},
@@ -211,7 +222,7 @@ std::string translate(const torch::jit::Graph& trace, const std::string& input, 
     const auto translation = kTranslations.find(node->kind().toUnqualString());
     if (translation == kTranslations.end()) refuse_operation(node->kind().toQualString());
     try {
-      names[node->output()] = translation->second({*node, graph, names});
+      names[node->output(0)] = translation->second({*node, graph, names});
     } catch (const DataError&) {
       throw;
     } catch (const std::exception&) {

@@ -93,9 +93,10 @@ std::string torchscript_bytes(const Model& model, double interval) {
   const PlainNumbers plain_numbers;
   torch::jit::Module module("Architope");
   const std::pair<const char*, c10::IValue> attributes[] = {
-      {"training", false}, {"inputs", inputs},     {"targets", targets},
-      {"codes", codes},    {"interval", interval}, {"parts", model.part_names()},
-      {"columns", columns}};
+      {"training", false},    {"inputs", inputs},
+      {"targets", targets},   {"codes", codes},
+      {"interval", interval}, {"parts", model.part_names()},
+      {"columns", columns},   {"classes", model.task->classes()}};
   for (const auto& [name, value] : attributes) module.register_attribute(name, value.type(), value);
   const auto plain = trace_model(model, 0);
   add_method(module, "traced_details", interval > 0 ? trace_model(model, interval) : plain->copy());

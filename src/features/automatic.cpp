@@ -107,7 +107,9 @@ class FeaturePlan {
       frequencies_.push_back(at::arange(1, input.period == 24 ? 5 : 3, at::kDouble).unsqueeze(0));
     }
     const auto counts = values.counts();
-    if (recipe_.codes && counts.size() > 2 && counts.size() <= kMostCodes) {
+    // Indicators and grids rise and fall along a column.
+    const bool free = input.direction == 0;
+    if (free && recipe_.codes && counts.size() > 2 && counts.size() <= kMostCodes) {
       add_indicators(column, values, kMostCodes);
     }
     if (!counts_as_number(recipe_, data_, column, sample_)) return;
@@ -118,7 +120,7 @@ class FeaturePlan {
     const int wanted = input.kind != ColumnKind::date ? recipe_.grid
                        : passed_over                  ? 0
                                                       : recipe_.date_grid;
-    if (recipe_.embedding == 0 || wanted == 0 || counts.size() <= 2) return;
+    if (!free || recipe_.embedding == 0 || wanted == 0 || counts.size() <= 2) return;
     Gridded number{coarse_scaling(column, values)};
     const Scaling& scaling = number.scaling;
     number.scaling.low = values.pooled(0);

@@ -32,16 +32,16 @@ float bin_of(const std::vector<float>& cuts, float value) {
   return static_cast<float>(std::ranges::lower_bound(cuts, value) - cuts.begin());
 }
 
-/// The shrunk mean target of each label, and the same for each row.
-struct LabelMeans {
+/// A figure for each label, and that of each row.
+struct LabelFigures {
   std::vector<float> by_label;  ///< As a table of `lookup`.
   std::vector<float> by_row;
 };
 
-/// The mean of a label with few rows leaves out the row's own eighth of the table, or trees would
-/// read its target from it.
-LabelMeans label_means(int column, const Dataset& data, const Rows& rows,
-                       const std::vector<float>& target) {
+/// Each label's shrunk mean target. That of a label with few rows leaves out the row's own eighth
+/// of the table, or trees would read its target from it.
+LabelFigures label_means(int column, const Dataset& data, const Rows& rows,
+                         const std::vector<float>& target) {
   constexpr int kEighths = 8;
   constexpr double kPriorRows = 5, kManyRows = 100, kFarthest = 20;
   struct Sum {
@@ -65,13 +65,24 @@ LabelMeans label_means(int column, const Dataset& data, const Rows& rows,
                ? 0
                : (all.total - without.total) / (all.weight - without.weight + kPriorRows);
   };
-  LabelMeans means;
+  LabelFigures means;
   for (const auto& own : sums) means.by_label.push_back(mean(own[kEighths], {}));
   for (const auto& [label, eighth] : places) {
     const Sum& all = sums[label][kEighths];
     means.by_row.push_back(mean(all, all.rows < kManyRows ? sums[label][eighth] : Sum()));
   }
   return means;
+}
+
+LabelFigures label_counts(int column, const Dataset& data, const Rows& rows) {
+  const std::vector<double> codes = column_at(data.x, column, rows);
+  LabelFigures counts{std::vector<float>(data.inputs[column].levels.size() + 2)};
+  for (const double code : codes) ++counts.by_label[lookup_row(code)];
+  // Rare labels count as unseen ones do.
+  counts.by_label[lookup_row(-1)] = 0;
+  std::ranges::replace_if(counts.by_label, [](float count) { return count < kPooledRows; }, 0);
+  for (const double code : codes) counts.by_row.push_back(counts.by_label[lookup_row(code)]);
+  return counts;
 }
 
 /// A place along further directions, since a coast or a road seldom runs north or east.
@@ -87,8 +98,8 @@ ModulePtr turned(const std::vector<Scaling>& place) {
 
 }  // namespace
 
-Bins fit_bins(const Recipe& recipe, const Dataset& data, const Rows& rows,
-              const std::vector<float>& target, int most) {
+Bins fit_bins(const Recipe& recipe, const Dataset& data, const Rows& rows, const Tensor& targets,
+              int most, bool counts) {
   constexpr double kFar = 1e30;
   const Rows surveyed = sample_rows(rows, 5000, 0);
   std::vector<Scaling> numbers;
@@ -123,7 +134,9 @@ Bins fit_bins(const Recipe& recipe, const Dataset& data, const Rows& rows,
 
   Bins result;
   const Tensor plain = forward_rows(*concatenate(members), data.x, rows);
-  result.bins = at::empty({std::ssize(rows), plain.size(1) + std::ssize(labels)}, at::kFloat);
+  result.bins = at::empty(
+      {std::ssize(rows), plain.size(1) + std::ssize(labels) * (targets.size(1) + (counts ? 1 : 0))},
+      at::kFloat);
   const Rows sorted = sample_rows(all_rows(std::ssize(rows)), kMostSortedRows, 0);
   const auto add = [&](const std::vector<float>& values) {
     std::vector<float> sample;
@@ -135,16 +148,23 @@ Bins fit_bins(const Recipe& recipe, const Dataset& data, const Rows& rows,
   };
   for (int j = 0; j < plain.size(1); ++j) add(to_vector<float>(plain.select(1, j)));
   std::vector<Tensor> tables;
-  for (const int j : labels) {
-    LabelMeans means = label_means(j, data, rows, target);
-    add(means.by_row);
-    // The model keeps each label's bin, and never its mean.
+  std::vector<int> looked_up;
+  const auto add_labels = [&](int j, LabelFigures figures) {
+    add(figures.by_row);
+    // The model keeps each label's bin, and never its figure.
     std::vector<float>& cuts = result.cuts.back();
-    for (float& mean : means.by_label) mean = bin_of(cuts, mean);
+    for (float& figure : figures.by_label) figure = bin_of(cuts, figure);
     for (std::size_t k = 0; k < cuts.size(); ++k) cuts[k] = static_cast<float>(k) + 0.5F;
-    tables.push_back(to_tensor(means.by_label).unsqueeze(1));
+    looked_up.push_back(j);
+    tables.push_back(to_tensor(figures.by_label).unsqueeze(1));
+  };
+  for (const Tensor& target : targets.unbind(1)) {
+    for (const auto values = to_vector<float>(target); const int j : labels)
+      add_labels(j, label_means(j, data, rows, values));
   }
-  if (!labels.empty()) members.push_back(lookup(labels, tables));
+  for (const int j : counts ? labels : std::vector<int>())
+    add_labels(j, label_counts(j, data, rows));
+  if (!labels.empty()) members.push_back(lookup(looked_up, tables));
   result.features = concatenate(std::move(members));
   return result;
 }

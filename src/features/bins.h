@@ -11,9 +11,9 @@ struct Bins {
   std::vector<std::vector<float>> cuts;  ///< By feature, rising.
 };
 
-/// At most `most` bins a feature. Labels are put in the order of their mean `target`, which has
-/// one value for each of `rows`.
-Bins fit_bins(const Recipe& recipe, const Dataset& data, const Rows& rows,
-              const std::vector<float>& target, int most);
+/// At most `most` bins a feature. Labels are put in the order of their mean in each column of
+/// `targets`, which has a row for each of `rows`, and with `counts` in that of their frequency too.
+Bins fit_bins(const Recipe& recipe, const Dataset& data, const Rows& rows, const Tensor& targets,
+              int most, bool counts);
 
 }  // namespace architope

@@ -8,6 +8,16 @@ namespace architope {
 /// What a model stores of the data is pooled over at least this many rows.
 inline constexpr int kPooledRows = 3;
 
+inline bool has_directions(const std::vector<Input>& inputs) {
+  return std::ranges::any_of(inputs, [](const Input& input) { return input.direction != 0; });
+}
+
+/// For a table of other targets, which need not keep them.
+inline std::vector<Input> without_directions(std::vector<Input> inputs) {
+  for (Input& input : inputs) input.direction = 0;
+  return inputs;
+}
+
 /// One column of a contiguous float64 matrix, at `rows`.
 inline std::vector<double> column_at(const Tensor& matrix, int column, const Rows& rows) {
   const double* data = matrix.data_ptr<double>() + column;

@@ -8,6 +8,7 @@ namespace architope {
 namespace {
 
 void count_novelties(const Input& input, std::span<const double> values, Novelties& novelties) {
+  if (input.role == Input::Role::exposure) return;
   const bool text = input.kind == ColumnKind::category;
   const bool bounded = text || input.kind == ColumnKind::date || input.role != Input::Role::plain;
   // Test rows pass the range of a plain number by a little as a matter of course.
@@ -54,6 +55,12 @@ Tensor encode(const Schema& schema, const Table& table, Novelties* novelties) {
       }
     }
     const std::vector<double>& values = text ? coded : column.values;
+    if (input.role == Input::Role::exposure &&
+        !std::ranges::all_of(values, [](double value) { return value >= 0; })) {
+      throw DataError(fmt::format(
+          R"({}: the exposure "{}" has an empty or negative cell. Give every row a number of 0 or more.)",
+          table.source, input.name));
+    }
     for (std::int64_t row = 0; row < rows; ++row) out[row * width + j] = values[row];
     if (novelties != nullptr) count_novelties(input, values, *novelties);
   }

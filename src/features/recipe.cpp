@@ -81,10 +81,10 @@ void to_json(Json& json, const Recipe& recipe) {
                {"feature-height", recipe.height}});
 }
 
-ModulePtr unit_unscaler(double unit, int width) {
-  const Tensor zeros = at::zeros({width}, at::kDouble);
+ModulePtr unit_unscaler(const Tensor& units) {
+  const Tensor zeros = at::zeros_like(units);
   const double most = std::numeric_limits<double>::max();
-  return target_unscaler({1, zeros, zeros, zeros + unit, zeros - most, zeros + most});
+  return target_unscaler({1, zeros, zeros, units, zeros - most, zeros + most});
 }
 
 ModulePtr fit_target_unscaler(const Recipe& recipe, const Dataset& data, const Rows& rows,

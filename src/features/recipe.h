@@ -52,8 +52,11 @@ struct Features {
   kernels::Embedding embedding;  ///< For its last columns.
 };
 
-/// Multiplies `width` outputs by `unit`, and does no more.
-ModulePtr unit_unscaler(double unit, int width);
+/// Multiplies each output by its unit, and does no more.
+ModulePtr unit_unscaler(const Tensor& units);
+inline ModulePtr unit_unscaler(double unit, int width) {
+  return unit_unscaler(at::full({width}, unit, at::kDouble));
+}
 
 /// Both fit on `rows` alone. `robust` is for a loss under which wild targets weigh little.
 ModulePtr fit_target_unscaler(const Recipe& recipe, const Dataset& data, const Rows& rows,

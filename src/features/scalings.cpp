@@ -92,6 +92,10 @@ ModulePtr fit_stated_features(const std::vector<FeatureBlock>& blocks, const Dat
         throw DataError(fmt::format(R"(Column "{}" holds text, and {} features need numbers.)",
                                     name, block.kind));
       }
+      if (block.kind == "sphere" && data.inputs[column].direction != 0) {
+        throw UsageError(fmt::format(
+            R"(Column "{}" has a direction, which sphere features cannot keep.)", name));
+      }
       const Distribution values(column_at(data.x, column, rows));
       scalings.push_back(
           (block.kind == "minmax" ? minmax_scaling : standard_scaling)(column, values));

@@ -19,7 +19,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(ColumnKind, {{ColumnKind::number, "number"},
                                           {ColumnKind::time, "time"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Input::Role, {{Input::Role::plain, "plain"},
                                            {Input::Role::latitude, "latitude"},
-                                           {Input::Role::longitude, "longitude"}})
+                                           {Input::Role::longitude, "longitude"},
+                                           {Input::Role::exposure, "exposure"}})
 
 namespace {
 
@@ -185,6 +186,11 @@ int input_index(const std::vector<Input>& inputs, const std::string& name) {
   throw DataError(fmt::format(R"("{}" is not an input column. {})", name, suggest(name, names)));
 }
 
+int exposure_column(const std::vector<Input>& inputs) {
+  const auto found = std::ranges::find(inputs, Input::Role::exposure, &Input::role);
+  return found == inputs.end() ? -1 : static_cast<int>(found - inputs.begin());
+}
+
 std::string format_value(const Input& input, double value) {
   if (input.kind == ColumnKind::category) return input.levels.at(static_cast<std::size_t>(value));
   if (input.kind == ColumnKind::date) return format_date(value);
@@ -202,6 +208,7 @@ std::string describe(const Input& input) {
   if (input.role != Input::Role::plain) what = Json(input.role);
   if (input.period > 0 && input.kind == ColumnKind::number)
     what += fmt::format(" of period {}", input.period);
+  if (input.direction != 0) what += input.direction > 0 ? " (increasing)" : " (decreasing)";
   return fmt::format("{}, {} to {}{}", what, format_value(input, input.low),
                      format_value(input, input.high), missing);
 }
@@ -217,6 +224,7 @@ void to_json(Json& json, const Schema& schema) {
                   {"high", input.high},
                   {"has_missing", input.has_missing},
                   {"has_time", input.has_time}});
+    if (input.direction != 0) entry["direction"] = input.direction;
     json["inputs"].push_back(std::move(entry));
   }
   for (const auto& target : schema.targets) json["targets"].push_back(format_json(target));
@@ -229,6 +237,8 @@ void from_json(const Json& json, Schema& schema) {
     schema.inputs.push_back({format_from(entry), entry.at("role"), entry.at("period"),
                              entry.at("levels"), entry.at("low"), entry.at("high"),
                              entry.at("has_missing"), entry.at("has_time")});
+    const double direction = entry.value("direction", 0.0);
+    schema.inputs.back().direction = direction > 0 ? 1 : direction < 0 ? -1 : 0;
   }
   for (const Json& entry : json.at("targets")) schema.targets.push_back(format_from(entry));
 }

@@ -35,6 +35,9 @@ Schema widened(Schema schema, const Table& table, const Rows& rows);
 /// The index of a named input. An absent one is a DataError that suggests the nearest.
 int input_index(const std::vector<Input>& inputs, const std::string& name);
 
+/// The index of the input that is an exposure, or -1.
+int exposure_column(const std::vector<Input>& inputs);
+
 /// How an input is read, in a few words.
 std::string describe(const Input& input);
 std::string format_value(const Input& input, double value);

@@ -1,5 +1,6 @@
 #include "fit/calibration.h"
 
+#include "learn/targets.h"
 #include "model/intervals.h"
 #include "partition/boxes.h"
 
@@ -32,6 +33,7 @@ double widening_for(const HeldOut& held, Module& spread, const Tensor& scores,
   const std::int64_t targets = held.predicted.size(1);
   const Tensor factors = score_factors(scores, targets, 0.9);
   Tensor own = held.misses / spreads_of(spread, problem, held);
+  own = own.expand({-1, 2 * targets});  // A set of classes has one end.
   own = factors.defined() ? own / factors.clamp_min(1e-9) : own / usual_factor(scores, targets);
   return std::max(1.0, usual_factor(pooled_quantiles(own.unflatten(1, {2, -1}).amax(1),
                                                      problem.weights(held.rows)),
@@ -54,20 +56,23 @@ void widen_beyond(PartModel& part, const Model& model, const Problem& problem,
 }
 
 /// What is added where a number lies outside its training range.
-ModulePtr beyond_ranges(const Problem& problem, const std::vector<Influence>& influences) {
+ModulePtr beyond_ranges(const Problem& problem, const std::vector<Influence>& influences,
+                        const Tensor& scores, std::int64_t ends) {
   const Tensor deviations = tamed(take_rows(problem.data.y, problem.train)).std(0, false);
+  // Influences are changes in the scores.
+  const Tensor unit = problem.task->traits().residual ? deviations : scores.std(0, false);
   std::vector<Fringe> fringes;
   for (const auto& [j, size] : influences) {
     const Input& input = problem.data.inputs[j];
     if (input.kind != ColumnKind::number || input.period > 0 || j == problem.time_column() ||
         input.high == input.low || fringes.size() == kMostFringes)
       continue;
-    const double share = size / std::max(deviations[0].item<double>(), 1e-300);
+    const double share = size / std::max(unit[0].item<double>(), 1e-300);
     fringes.push_back(
         {j, input.low, input.high, kInfluencesPerRange * share / (input.high - input.low)});
   }
   std::vector<double> sizes;
-  for (const double own : to_vector<double>(deviations.repeat({2})))
+  for (const double own : to_vector<double>(deviations.repeat({ends})))
     sizes.push_back(coarsened(0, own).second);
   return fringe_spread(fringes, to_tensor(sizes));
 }
@@ -75,8 +80,25 @@ ModulePtr beyond_ranges(const Problem& problem, const std::vector<Influence>& in
 }  // namespace
 
 HeldOut held_out(const Model& model, const Dataset& data, const Rows& rows, const Tensor& scores) {
-  const Tensor predicted = linked(model, scores).values;
-  return {rows, predicted, model.task->misses(predicted, take_rows(data.y, rows))};
+  const Tensor outputs = linked(model, scores, data.x, rows);
+  return {rows, outputs.slice(1, 0, data.y.size(1)),
+          model.task->misses(outputs, take_rows(data.y, rows))};
+}
+
+void calibrate_scores(Fitted& fitted, const Problem& problem) {
+  const Validation& validation = fitted.ensemble.validation;
+  const Dataset& data = problem.learned;
+  Model& model = fitted.model;
+  const auto scored = [&](const Tensor& scores, const Rows& rows) {
+    return Scored{scores, take_rows(data.y, rows), weights_at(data, rows)};
+  };
+  const ModulePtr last =
+      model.task->calibration(scored(fitted.whole.all_held(), validation.held()), [&] {
+        return scored(
+            forward_rows(*model.network, data.x, problem.train, validation.runner->threads()),
+            problem.train);
+      });
+  if (last) model.link = model.link ? chain({last, model.link}) : last;
 }
 
 void calibrate(Fitted& fitted, const Problem& problem, std::span<const std::uint64_t> keys,
@@ -118,7 +140,8 @@ void calibrate(Fitted& fitted, const Problem& problem, std::span<const std::uint
         box_partition({{"known", {{*strangers->groups.label, 0}}}}, problem.data.inputs),
         blend({f0.spread}, {{factor}}), std::vector{f0.spread});
   }
-  if (const ModulePtr fringe = beyond_ranges(problem, influences))
+  if (const ModulePtr fringe = beyond_ranges(problem, influences, fitted.whole.held[0],
+                                             held.misses.size(1) / held.predicted.size(1)))
     f0.spread = blend({f0.spread, fringe}, {{1, 1}});
 }
 

@@ -9,6 +9,9 @@ namespace architope {
 /// What `model` makes of the `scores` of `rows`.
 HeldOut held_out(const Model& model, const Dataset& data, const Rows& rows, const Tensor& scores);
 
+/// Puts the task's calibration before the model's link. The model must have its network.
+void calibrate_scores(Fitted& fitted, const Problem& problem);
+
 /// Sets the scores of the fitted model's intervals, and the spread of its f_0. `keys` hold rows
 /// together as its folds did.
 void calibrate(Fitted& fitted, const Problem& problem, std::span<const std::uint64_t> keys,

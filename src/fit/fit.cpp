@@ -1,5 +1,6 @@
 #include "fit/fit.h"
 
+#include "base/message.h"
 #include "base/random.h"
 #include "base/threads.h"
 #include "discover/discover.h"
@@ -8,6 +9,7 @@
 #include "options/table.h"
 #include "problem/inherit.h"
 #include "problem/leaks.h"
+#include "problem/shapes.h"
 #include "table/files.h"
 
 namespace architope {
@@ -95,7 +97,7 @@ std::optional<Forecast> forecast_of(const Fitted& fitted, const Problem& problem
     const Json network = {{"power", 0.5}},
                trees = {{"family", "trees"}, {"power", 0}, {"epochs", 600}, {"leaf-rows", 5}},
                plain = Json::array({network, network, trees, trees});
-    std::ranges::copy(suited_candidates(plain, problem.data, validation.whole->train,
+    std::ranges::copy(suited_candidates(plain, problem.learned, validation.whole->train,
                                         validation.objective->task(), true),
                       std::back_inserter(candidates));
   }
@@ -143,19 +145,20 @@ Candidate stored_candidate(const Model& model, const Record::Member& member) {
 Model fit_model(const Problem& problem, const Options& options, const Context& context,
                 Runner& runner, const Model* like, const std::function<void(const Fitted&)>& look) {
   const Dataset& data = problem.data;
-  const TaskPtr task = make_task(options.loss);
   const RaceOptions race = race_options(problem, options, like);
   const bool automatic =
       like == nullptr && problem.partition.kind == PartitionSpec::Kind::automatic;
   Rows rows = problem.train;
   std::ranges::sort(rows);
   Fitted fitted;
+  if (!problem.choice.empty()) fitted.remarks.push_back(problem.choice);
   fitted.routing =
       route_rows(like != nullptr ? like->network->partition()
                                  : fit_partition(problem.partition, data, rows, options.seed),
                  data);
   for (const std::string& name : options.zero) part_index(fitted.routing.partition->names(), name);
-  const ModulePtr zero = options.zero.empty() ? nullptr : zero_network(*task, problem);
+  const ModulePtr zero =
+      options.zero.empty() ? nullptr : zero_network(problem, *fitted.routing.partition);
   fitted.partition = like != nullptr ? like->record.partition : options.partition;
   for (const std::string& warning : leak_warnings(problem)) context.note(warning);
 
@@ -164,7 +167,7 @@ Model fit_model(const Problem& problem, const Options& options, const Context& c
       at_random ? find_groups(problem.schema.inputs, data, rows) : std::nullopt;
   const bool copies = groups && groups->copies;
   const auto keys = copies ? groups->keys : problem.row_keys();
-  const Objective objective(task, data, rows);
+  const Objective objective(problem.task, problem.learned, rows);
   Referee referee;
   const Folds folds = validation_folds(problem, rows, options.folds, options.split_seed, keys);
   fitted.ensemble = fit_ensemble({&runner,
@@ -182,8 +185,14 @@ Model fit_model(const Problem& problem, const Options& options, const Context& c
     fitted.correction = fit_correction(ensemble.mixture, ensemble.validation, ranked,
                                        keeps_rows(options), race.effort);
   }
-  if (!automatic)
+  if (crosses_directions(*fitted.routing.partition, data.inputs)) {
+    fitted.parts.resize(fitted.routing.partition->size());
+    fitted.remarks.push_back(
+        message("The parts share one model, because a column of --increasing or --decreasing "
+                "decides them."));
+  } else if (!automatic) {
     fitted.parts = fit_routed_parts(ensemble, fitted.correction, fitted.routing, race.effort);
+  }
   if (automatic && !runner.cut_short()) find_parts(fitted, own_ranked, race.effort);
   declare_zeros(fitted, options.zero, zero);
   fitted.f0 = corrected(ensemble.mixture, fitted.correction);
@@ -193,9 +202,11 @@ Model fit_model(const Problem& problem, const Options& options, const Context& c
     fitted.strangers = try_strangers(ensemble, std::move(groups), own_ranked, problem, options);
 
   Model& model = fitted.model =
-      start_model(problem, task, *fitted.routing.partition, options.allow_negative);
+      start_model(problem, *fitted.routing.partition, options.allow_negative);
   model.parts = part_models(fitted, problem);
 
+  compose_parts(model, fitted.routing.partition);
+  calibrate_scores(fitted, problem);
   calibrate(fitted, problem, keys, own_ranked, race.effort);
   compose_parts(model, fitted.routing.partition);
   write_record(fitted, problem, options);

@@ -67,12 +67,14 @@ std::vector<Record::Part> part_records(const Fitted& fitted, const Problem& prob
     // As the model gives them: where scores are predictions, they pass the floor.
     const Tensor scores = validated.all_held(first);
     return validation.objective->losses(
-        fitted.model.link ? scores : linked(fitted.model, scores).values, validation.held(first));
+        fitted.model.link ? scores
+                          : linked(fitted.model, scores, problem.learned.x, validation.held(first)),
+        validation.held(first));
   };
   const auto plain = losses(fitted.f0), divided = losses(fitted.whole);
   for (std::size_t at = 0; const int row : validation.held(first)) {
     ++held[index_of(row)];
-    mass[index_of(row)] += problem.data.weight(row);
+    mass[index_of(row)] += problem.learned.weight(row);
     before[index_of(row)] += plain[at];
     after[index_of(row)] += divided[at++];
   }
@@ -101,8 +103,8 @@ void write_record(Fitted& fitted, const Problem& problem, const Options& options
   const auto& inputs = problem.data.inputs;
   const Model& model = fitted.model;
   Record& record = fitted.model.record;
-  const auto scored = [&](const auto& outputs, const Rows& rows, const std::string& method) {
-    Score score = score_of(*model.task, linked(model, outputs), problem, rows);
+  const auto scored = [&](const Tensor& scores, const Rows& rows, const std::string& method) {
+    Score score = score_of(model, linked(model, scores, problem.data.x, rows), problem, rows);
     score.method = method;
     return score;
   };
@@ -148,8 +150,9 @@ void write_record(Fitted& fitted, const Problem& problem, const Options& options
                "This error may be a little optimistic: the same rows chose the settings.");
   }
   if (!problem.test.empty()) {
-    record.test = scored(model.predict(problem.encoded(problem.test), 0, options.threads),
-                         problem.test, "They chose nothing.");
+    record.test =
+        scored(forward_rows(*model.network, problem.data.x, problem.test, options.threads),
+               problem.test, "They chose nothing.");
   }
   if (fitted.correction.model) {
     std::vector<std::string> names;
@@ -175,22 +178,21 @@ std::vector<Column> held_out_columns(const Fitted& fitted, const Problem& proble
   const Validation& validation = fitted.ensemble.validation;
   const Rows held = validation.held();
   std::vector<Column> columns;
-  const auto add = [&](const std::string& name, const std::vector<double>& values) {
-    Column& column =
-        columns.emplace_back(Column{{name}, std::vector<double>(problem.data.rows(), NAN)});
-    for (std::size_t i = 0; i < held.size(); ++i) column.values[held[i]] = values[i];
-  };
   columns.push_back({{"row"}, to_vector<double>(at::arange(1, problem.data.rows() + 1))});
-  const Tensor predicted = linked(fitted.model, fitted.whole.all_held()).values;
-  const auto& targets = problem.schema.targets;
-  for (int k = 0; k < targets.size(); ++k) {
-    add(targets.size() > 1 ? "prediction_" + targets[k].name : "prediction",
-        to_vector<double>(predicted.select(1, k)));
-  }
+  const auto add = [&](Column column) {
+    const std::vector<double> values =
+        std::exchange(column.values, std::vector<double>(problem.data.rows(), NAN));
+    for (std::size_t i = 0; i < held.size(); ++i) column.values[held[i]] = values[i];
+    columns.push_back(std::move(column));
+  };
+  std::ranges::for_each(
+      prediction_columns(fitted.model,
+                         linked(fitted.model, fitted.whole.all_held(), problem.data.x, held)),
+      add);
   std::vector<double> folds;
   for (double k = 1; const FoldPtr& fold : validation.folds)
     folds.resize(folds.size() + fold->held.size(), k++);
-  add("fold", folds);
+  add({{"fold"}, folds});
   return columns;
 }
 
@@ -201,9 +203,10 @@ std::string fit_report(const Fitted& fitted, const Problem& problem) {
       start_report(fitted.model, problem, validation.held(first),
                    fitted.model.record.known_groups.value_or(*fitted.model.record.error).method);
   const auto add = [&](const std::string& name, const Validated& validated) {
+    const Rows rows = validation.held(first);
     report.models.push_back(
-        {name,
-         to_vector<double>(linked(fitted.model, validated.all_held(first)).values.select(1, 0))});
+        reported_model(name, linked(fitted.model, validated.all_held(first), problem.data.x, rows),
+                       problem, rows));
   };
   if (std::ranges::any_of(fitted.parts, [](auto& part) { return part.wins; })) {
     add("one part", fitted.f0);

@@ -8,6 +8,7 @@
 #include "options/table.h"
 #include "partition/boxes.h"
 #include "problem/inherit.h"
+#include "problem/shapes.h"
 #include "table/files.h"
 
 namespace architope {
@@ -133,7 +134,7 @@ PartModel renewed_part(const PartFit& renewal, const Problem& problem, const Row
     forecast = forward_forecast(*renewal.best, validation, problem.time_column());
   } else if (const auto date = leading_date(problem.data, ranked); date && problem.times.empty()) {
     std::vector<Candidate> candidates;
-candidates.reserve(renewal.trials.size());
+    candidates.reserve(renewal.trials.size());
     for (const auto& [what, trial] : renewal.trials) candidates.push_back(trial.candidate);
     forecast = fit_forecast(validation, candidates, *date, rows);
   }
@@ -210,8 +211,8 @@ Refit refit(const Model& model, const Table& table, const RefitOptions& given,
   std::map<int, Rows> wanted;
   Rows rows = all_rows(table.rows());
   for (const Context& listener : {Context(), Context{context.note}}) {
-    problem = prepare(table, widened(model.schema, table, rows), bookkeeping_of(options), listener,
-                      false);
+    problem = prepare(table, widened(model.schema, table, rows), model.task,
+                      bookkeeping_of(options), listener, false);
     partition = extended_partition(model, table, problem, options.part);
     const auto by_part = rows_by_part(*partition, problem.data.x, problem.train);
     rows.clear();
@@ -220,8 +221,13 @@ Refit refit(const Model& model, const Table& table, const RefitOptions& given,
       std::ranges::copy(wanted[part] = by_part[part], std::back_inserter(rows));
     }
   }
+  if (crosses_directions(*partition, problem.data.inputs)) {
+    throw UsageError(
+        message("A column of --increasing or --decreasing decides this model's parts, so they "
+                "share one model. Use fit --like instead."));
+  }
   Refit result{with_partition(model, problem, partition)};
-  const Objective objective(model.task, problem.data, problem.train);
+  const Objective objective(model.task, problem.learned, problem.train);
   Runner runner(machine_of(options), context);
   const auto keys = problem.row_keys();
   Referee referee;

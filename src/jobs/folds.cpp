@@ -57,17 +57,23 @@ Folds shuffled_folds(const Rows& rows, int count, std::uint32_t seed) {
 }
 
 Folds grouped_folds(const Rows& rows, std::span<const std::uint64_t> keys, int count,
-                    std::uint64_t seed) {
+                    std::uint64_t seed, const Tensor& classes) {
   std::vector<std::pair<std::uint64_t, int>> order(rows.size());
   for (int i = 0; i < rows.size(); ++i) order[i] = {derive_seed(seed, keys[rows[i]]), i};
   std::ranges::sort(order);
   std::vector<int> fold_of(rows.size());
+  const auto class_of =
+      classes.defined() ? to_vector<int>(take_rows(classes, rows)) : std::vector<int>(rows.size());
   std::vector<std::size_t> sizes(count);
-  for (std::size_t i = 0, fold = 0; i < order.size(); ++i) {
-    if (i > 0 && order[i].first != order[i - 1].first) {
-      fold = std::ranges::min_element(sizes) - sizes.begin();
-    }
-    fold_of[order[i].second] = static_cast<int>(fold);
+  std::map<std::pair<int, int>, std::size_t> of_class;  // By class and fold.
+  const std::vector<int> folds = indices(count);
+  for (int i = 0, fold = 0; i < order.size(); ++i) {
+    const int own = class_of[order[i].second];
+    if (i > 0 && order[i].first != order[i - 1].first)
+      fold = std::ranges::min(folds, {},
+                              [&](int k) { return std::pair(of_class[{own, k}], sizes[k]); });
+    fold_of[order[i].second] = fold;
+    ++of_class[{own, fold}];
     ++sizes[fold];
   }
   return folds_from(rows, fold_of, count);

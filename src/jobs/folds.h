@@ -19,9 +19,9 @@ Fold random_split(const Rows& rows, double share, std::uint32_t seed);
 Folds shuffled_folds(const Rows& rows, int count, std::uint32_t seed);
 
 /// Folds of about equal size, in which rows of one key stay together. `keys` is by row of the
-/// table.
+/// table, and so are any `classes`, which are then shared out evenly.
 Folds grouped_folds(const Rows& rows, std::span<const std::uint64_t> keys, int count,
-                    std::uint64_t seed);
+                    std::uint64_t seed, const Tensor& classes = {});
 
 /// Holds out the latest `share` of the rows; rows of one time stay together.
 Fold latest_split(const Rows& rows, std::span<const double> times, double share);

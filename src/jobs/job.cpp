@@ -1,6 +1,7 @@
 #include "jobs/job.h"
 
 #include "base/threads.h"
+#include "learn/pairing.h"
 #include "nn/archive.h"
 
 namespace architope {
@@ -49,7 +50,7 @@ Outcome run_job(const Job& job, const Objective& objective, const Hardware& hard
   const Dataset& data = objective.data();
   const Fold& fold = *job.fold;
   const Lesson lesson{data, fold.train, job.candidate, job.seed, job.start, hardware};
-  const auto learning = learner_of(job.candidate).begin(lesson);
+  const auto learning = begin_lesson(lesson);
 
   Outcome outcome, best;
   double training_seconds = 0;

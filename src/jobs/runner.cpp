@@ -17,7 +17,8 @@ std::uint64_t setting_key(const Objective& objective, const Hardware& hardware) 
   Json setting = {kVersion,        TORCH_VERSION,      kernels::target_name(), hardware.engine,
                   hardware.device, hardware.precision, objective.name()};
   for (const Input& input : data.inputs) {
-    setting.push_back({input.name, input.kind, input.role, input.period, input.low, input.high});
+    setting.push_back(
+        {input.name, input.kind, input.role, input.period, input.low, input.high, input.direction});
   }
   const std::uint64_t key = hash_values(to_tensor(data.weights), hash_bytes(setting.dump()));
   return hash_values(data.y, hash_values(data.x, key));

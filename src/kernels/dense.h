@@ -51,6 +51,8 @@ class DenseTrainer {
   virtual void load(Buffer buffer, DenseArrays from) = 0;
   virtual void store(Buffer buffer, DenseArrays to) = 0;
   virtual void step(const Batch& batch, const AdamStep& adam) = 0;
+  /// Brings each weight and bias within its limits. An embedding has none.
+  virtual void clamp(DenseArrays low, DenseArrays high) = 0;
 };
 
 std::unique_ptr<DenseTrainer> make_dense_trainer(const DenseShape& shape, const Loss& loss,

@@ -71,6 +71,13 @@ class Trainer final : public DenseTrainer {
     visit(buffer, to, [](const float& own, float& theirs) { theirs = own; });
   }
 
+  void clamp(DenseArrays low, DenseArrays high) override {
+    visit_layers(Buffer::parameters, low,
+                 [](float& own, float least) { own = std::max(own, least); });
+    visit_layers(Buffer::parameters, high,
+                 [](float& own, float most) { own = std::min(own, most); });
+  }
+
   void step(const Batch& batch, const AdamStep& adam) override {
     [[maybe_unused]] const FlushDenormals flush;
     for (Layer& layer : layers_) {
@@ -119,7 +126,7 @@ class Trainer final : public DenseTrainer {
   };
 
   template <class Copy>
-  void visit(Buffer buffer, DenseArrays arrays, Copy copy) {
+  void visit_layers(Buffer buffer, DenseArrays arrays, Copy copy) {
     for (int l = 0; l <= last_; ++l) {
       const Layer& layer = layers_[l];
       const Matrix own = layer.weights[static_cast<int>(buffer)];
@@ -133,6 +140,11 @@ class Trainer final : public DenseTrainer {
         copy(layer.bias[static_cast<int>(buffer)].data[o], arrays[2 * l + 1][o]);
       }
     }
+  }
+
+  template <class Copy>
+  void visit(Buffer buffer, DenseArrays arrays, Copy copy) {
+    visit_layers(buffer, arrays, copy);
     const int size = shape_.embedding.size;
     for (std::ptrdiff_t r = 0; r < shape_.embedding.rows(); ++r) {
       for (int j = 0; j < size; ++j)

@@ -6,6 +6,7 @@
 #include "base/random.h"
 #include "learn/learners.h"
 #include "learn/network.h"
+#include "learn/pairing.h"
 
 namespace architope {
 namespace {
@@ -48,8 +49,13 @@ Candidate Learner::shortened(const Candidate& candidate, double factor) const {
 }
 
 double cost_of(const Candidate& candidate, std::size_t rows, const Dataset& data) {
-  const auto columns = candidate.columns.empty() ? data.inputs.size() : candidate.columns.size();
-  return learner_of(candidate).cost(candidate, rows, static_cast<int>(columns)) * candidate.epochs;
+  const Learner& learner = learner_of(candidate);
+  if (has_directions(data.inputs) && !learner.keeps_directions()) return INFINITY;
+  const auto columns =
+      static_cast<int>(candidate.columns.empty() ? data.inputs.size() : candidate.columns.size());
+  const int paired = std::min<double>(candidate.pairs, 1.0 * columns * (columns - 1));
+  return learner.cost(candidate, rows, columns + paired) * candidate.epochs +
+         pairing_cost(candidate, rows, columns);
 }
 
 Json carried_over(Json settings, const std::string& from, const std::string& to) {
@@ -74,12 +80,14 @@ Candidate read_candidate(const Json& settings, const std::string& path, Candidat
   std::string loss;
   fields.read("columns", base.columns);
   fields.read("epochs", base.epochs, 1, 1'000'000);
+  fields.read("pairs", base.pairs, 0, 256);
   fields.read("loss", loss);
   fields.finish();
   base.settings = learner.checked(base.settings, path);
   if (loss.empty() || loss == base.loss->name()) return base;
   const TaskPtr before = std::exchange(base.loss, make_task(loss));
-  if (!before->traits().residual || !base.loss->traits().residual) {
+  if (!before->traits().residual || !base.loss->traits().residual ||
+      before->width(1) != base.loss->width(1)) {
     fields.refuse("loss", fmt::format("one with the same kind of scores as {}", before->name()));
   }
   return base;
@@ -100,6 +108,7 @@ void to_json(Json& json, const Candidate& candidate) {
                {"epochs", candidate.epochs},
                {"loss", candidate.loss->name()}});
   if (!candidate.columns.empty()) json["columns"] = candidate.columns;
+  if (candidate.pairs > 0) json["pairs"] = candidate.pairs;
 }
 
 std::vector<Candidate> sample_candidates(const Json& space, const std::string& path,

@@ -6,6 +6,7 @@
 #include "architope/task.h"
 #include "architope/training.h"
 #include "kernels/dense.h"
+#include "learn/directions.h"
 #include "nn/embedded.h"
 
 namespace architope {
@@ -25,6 +26,7 @@ struct EngineSetup {
   TaskPtr loss;
   int inputs = 0, targets = 0;
   std::vector<Tensor> moments;  ///< From an earlier `pause`, or empty for a fresh start.
+  Limits limits;                ///< That each step ends within; may be empty.
 };
 
 /// A network as engines see it.

@@ -60,7 +60,7 @@ std::map<std::string, BuiltInFamily> built_in_families() {
   const auto check_dense = [](const Json& settings, const std::string& path) {
     dense_options(2, 1, settings, path);
   };
-  return {{"dense", {{make_dense, dense, "built in"}, check_dense}},
+  return {{"dense", {{make_dense, dense, "built in"}, check_dense, true}},
           {"conv", {{make_convolution, convolution, "built in"}, convolution_shape}}};
 }
 

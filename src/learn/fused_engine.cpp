@@ -22,6 +22,9 @@ class FusedEngine final : public Engine {
   FusedEngine(const Trainable& network, const EngineSetup& setup, Precision precision)
       : network_(setup.network),
         arrays_(network.parameters),
+        limits_(setup.limits),
+        low_(pointers_to(limits_.low)),
+        high_(pointers_to(limits_.high)),
         trainer_(kernels::make_dense_trainer(shape_with_embedding(network), kernel_loss(setup),
                                              precision)) {
     trainer_->load(Buffer::parameters, pointers_to(arrays_));
@@ -33,6 +36,7 @@ class FusedEngine final : public Engine {
 
   void step(const kernels::Batch& batch, const kernels::AdamStep& adam) override {
     trainer_->step(batch, adam);
+    if (!low_.empty()) trainer_->clamp(low_, high_);
   }
 
   std::vector<Tensor> pause() override {
@@ -41,7 +45,7 @@ class FusedEngine final : public Engine {
     std::vector<Tensor> moments;
     for (const Buffer buffer : {Buffer::first_moment, Buffer::second_moment}) {
       std::vector<Tensor> arrays;
-arrays.reserve(arrays_.size());
+      arrays.reserve(arrays_.size());
       for (const Tensor& array : arrays_) arrays.push_back(at::empty_like(array));
       trainer_->store(buffer, pointers_to(arrays));
       moments.insert(moments.end(), arrays.begin(), arrays.end());
@@ -53,6 +57,8 @@ arrays.reserve(arrays_.size());
   using Buffer = kernels::DenseTrainer::Buffer;
   ModulePtr network_;
   std::vector<Tensor> arrays_;
+  Limits limits_;
+  std::vector<float*> low_, high_;
   std::unique_ptr<kernels::DenseTrainer> trainer_;
 };
 

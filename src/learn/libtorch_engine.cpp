@@ -60,6 +60,9 @@ class LibtorchEngine final : public Engine {
       adam_step(adam, w.grad().index_select(0, read), rows[0], rows[1], rows[2]);
       for (int k = 0; const Tensor& whole : {w, m, v}) whole.index_copy_(0, read, rows[k++]);
     }
+    const auto& [low, high] = setup_.limits;
+    for (std::size_t i = 0; i < low.size(); ++i)
+      parameters_[i].clamp_(low[i].to(device_), high[i].to(device_));
   }
 
   std::vector<Tensor> pause() override {

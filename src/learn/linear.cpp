@@ -56,8 +56,10 @@ struct LinearLearner final : Learner {
                             int columns) const override {
     const double features =
         2.0 * columns + std::min(768, columns * candidate.settings.value("bins", 0));
-    return 1e-9 * (rows * features * (3 + features / 100) + std::pow(features, 3) / 100);
+    return 1e-9 * (rows * features * (3.0 * candidate.loss->width(1) + features / 100) +
+                   std::pow(features, 3) / 100);
   }
+  [[nodiscard]] bool keeps_directions() const override { return true; }
   [[nodiscard]] bool gains_from_copies() const override { return false; }
   [[nodiscard]] Candidate shortened(const Candidate& candidate, double /*factor*/) const override {
     return candidate;

@@ -69,6 +69,9 @@ class NetworkLearning final : public Learning {
     const Features features = own.features ? Features{own.features}
                                            : fit_features(recipe, data, rows, derive_seed(seed, 1));
     samples_.emplace(data, rows, features.module, scale.scaler, own.path);
+    // SiLU falls a little before it rises.
+    if (has_directions(data.inputs) && settings_.shape.value("activation", "") == "silu")
+      settings_.shape["activation"] = "tanh";
     if (!own.network) {
       const kernels::Embedding& embedding = features.embedding;
       const int inputs = samples_->inputs() - embedding.columns() + embedding.width();
@@ -76,7 +79,9 @@ class NetworkLearning final : public Learning {
           with_embedding(embedding, make(family, inputs, scale.width, derive_seed(seed, 2)));
     }
     engine_ = make_engine(
-        hardware, {own.network, candidate.loss, samples_->inputs(), scale.targets, start.state});
+        hardware,
+        {own.network, scale.loss, samples_->inputs(), scale.targets, start.state,
+         has_directions(data.inputs) ? limits_of(own.network, *features.module, data) : Limits()});
     model_ = own.path ? chain({blend({chain({features.module, own.network}), own.path}, {{1, 1}}),
                                scale.unscaler})
                       : chain({features.module, own.network, scale.unscaler});
@@ -102,6 +107,17 @@ class NetworkLearning final : public Learning {
     return {inner[0], inner[1], outer[1], terms[1]};
   }
 
+  static Limits limits_of(const ModulePtr& network, Module& features, const Dataset& data) {
+    const Trainable parts(network);
+    std::vector<int> directions = feature_directions(features, data);
+    if (parts.embedded) {
+      const kernels::Embedding& embedding = parts.embedded->embedding();
+      directions.resize(directions.size() - embedding.columns());
+      directions.insert(directions.begin(), embedding.width(), 0);
+    }
+    return limits_for(*parts.dense, std::move(directions));
+  }
+
   [[nodiscard]] ModulePtr make(const BuiltInFamily& family, int inputs, int outputs,
                                std::uint64_t seed) const {
     ModulePtr network;
@@ -119,6 +135,12 @@ class NetworkLearning final : public Learning {
   std::unique_ptr<Engine> engine_;
   ModulePtr model_;
 };
+
+Candidate with_settings(Candidate candidate, const NetworkSettings& settings) {
+  candidate.settings = network_json(settings);
+  candidate.epochs = settings.training.epochs;
+  return candidate;
+}
 
 class NetworkLearner final : public Learner {
  public:
@@ -165,6 +187,8 @@ class NetworkLearner final : public Learner {
     return 1e-9 * rows * (products / 200 * (1 + 25.0 / training.batch) + 25 * gridded);
   }
 
+  [[nodiscard]] bool keeps_directions() const override { return family_.keeps_directions; }
+
   [[nodiscard]] bool passes_shorter_runs(const Candidate& candidate) const override {
     return network_settings(candidate).training.schedule == Training::Schedule::constant;
   }
@@ -186,7 +210,7 @@ class NetworkLearner final : public Learner {
           std::max(std::min(recipe.grid, 8), static_cast<int>(recipe.grid / factor / factor));
     recipe.date_grid = static_cast<int>(std::min(recipe.date_grid / factor / factor, 65'536.0));
     training.weight_decay *= std::min(factor, 1.0);
-    return network_candidate(settings, candidate.loss, candidate.family);
+    return with_settings(candidate, settings);
   }
 
   [[nodiscard]] std::optional<Candidate> for_tuning(const Candidate& candidate,
@@ -196,7 +220,7 @@ class NetworkLearner final : public Learner {
     training.epochs = std::clamp(training.epochs / 4, 2, 12);
     training.rate /= 5;
     training.batch = std::min(training.batch, 2 * batch_for(rows));
-    return network_candidate(settings, candidate.loss, candidate.family);
+    return with_settings(candidate, settings);
   }
 
   [[nodiscard]] std::string journal_key() const override { return family_.journal_key; }

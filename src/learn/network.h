@@ -26,6 +26,7 @@ int batch_for(std::size_t rows);
 struct BuiltInFamily : Family {
   /// Refuses bad settings, with no network made.
   std::function<void(const Json& settings, const std::string& path)> check;
+  bool keeps_directions = false;  ///< Only a dense network can.
 };
 std::map<std::string, BuiltInFamily> built_in_families();
 

@@ -2,6 +2,7 @@
 
 #include "architope/nn.h"
 #include "base/threads.h"
+#include "learn/directions.h"
 #include "nn/embedded.h"
 #include "task/newton.h"
 
@@ -78,7 +79,7 @@ ModulePtr fit_ridge(const Lesson& lesson, Recipe recipe, const TargetScale& scal
                     int steps) {
   constexpr std::size_t kMostCells = 10'000'000;
   const Dataset& data = lesson.data;
-  const Task& task = *lesson.candidate.loss;
+  const Task& task = *scale.loss;
   recipe.columns = lesson.candidate.columns;
   recipe.embedding = scale.width;
   recipe.label_gain = 1;
@@ -103,6 +104,18 @@ ModulePtr fit_ridge(const Lesson& lesson, Recipe recipe, const TargetScale& scal
     curvatures = to_tensor(parabolas.curvatures).to(at::kDouble).view_as(scores);
   };
   bend();
+  // A weight that takes the wrong sign is held at 0 from then on.
+  const Tensor directions = at::zeros({weights.size(1)}, at::kDouble),
+               held = directions.to(at::kBool);
+  directions.slice(0, 1, dense)
+      .copy_(to_tensor(feature_directions(*features.module, data)).slice(0, 0, dense - 1));
+  const auto keep_directions = [&] {
+    const Tensor wrong = (weights * directions).lt(0);
+    if (!wrong.any().item<bool>()) return;
+    held.logical_or_(wrong.any(0));
+    weights.masked_fill_(held, 0);
+    bend();
+  };
   double first_noise = 0;
   for (int step = 0; step < steps; ++step) {
     const double noise = slopes.square().mean().item<double>();
@@ -111,6 +124,7 @@ ModulePtr fit_ridge(const Lesson& lesson, Recipe recipe, const TargetScale& scal
         at::full({weights.size(1)},
                  penalty * std::min(1.0, noise / first_noise) + 1e-10 * design.rows, at::kDouble);
     ridge[0] = 0;
+    ridge.masked_fill_(held, 1e6 * static_cast<double>(design.rows));
     const Tensor factor =
         std::get<0>(at::linalg_cholesky_ex(gram + at::diag(ridge.slice(0, 0, dense))));
     const auto gradient = [&](int k) {
@@ -139,6 +153,7 @@ ModulePtr fit_ridge(const Lesson& lesson, Recipe recipe, const TargetScale& scal
         bend();
       }
     }
+    keep_directions();
   }
   return linear_module(features, weights, dense);
 }

@@ -164,7 +164,8 @@ struct SecondOrderLearner final : Learner {
   }
   [[nodiscard]] double cost(const Candidate& candidate, std::size_t rows,
                             int columns) const override {
-    if (!candidate.loss->traits().residual) return INFINITY;
+    // It fits means, which would put several quantiles in one place.
+    if (!candidate.loss->traits().residual || candidate.loss->width(1) > 1) return INFINITY;
     const double weights = std::max(
         2.0 * columns, std::min(kMostWeights, candidate.settings.at("height").get<double>() *
                                                   (1.5 * columns + 2)));

@@ -9,6 +9,7 @@ namespace architope {
 struct TargetScale {
   ModulePtr unscaler;  ///< From the learner's float32 outputs to the task's scores.
   ModulePtr scaler;    ///< For `scale_targets`.
+  TaskPtr loss;        ///< Of those outputs and the scaled targets.
   int targets = 1, width = 1;
 
   /// float32 [rows, targets]

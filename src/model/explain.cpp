@@ -1,6 +1,7 @@
 #include "model/explain.h"
 
 #include "base/random.h"
+#include "model/predictor.h"
 
 namespace architope {
 
@@ -31,6 +32,11 @@ Tensor typical_rows(const std::vector<Input>& inputs, const Tensor& x,
   return at::stack(rows);
 }
 
+std::string importance_metric(const Task& task) {
+  const std::string figure = task.main_metric();
+  return task.traits().residual || figure == "rmse" ? "mae" : figure;
+}
+
 Tensor permutation_rises(const Model& model, const Tensor& x, const Tensor& y, const Tensor& part,
                          int threads) {
   const auto parts = to_vector<int>(part);
@@ -41,8 +47,11 @@ Tensor permutation_rises(const Model& model, const Tensor& x, const Tensor& y, c
     Random(index).shuffle(rows);
     for (std::size_t i = 0; i < rows.size(); ++i) donors[rows[i]] = rows[(i + 1) % rows.size()];
   }
+  const std::string figure = importance_metric(*model.task);
   const auto error = [&](const Tensor& rows) {
-    return (model.predict(rows, 0, threads).values - y).abs().mean(1);
+    const Prediction prediction = model.predict(rows, 0, threads);
+    return figure == "mae" ? (prediction.values - y).abs().mean(1)
+                           : model.task->metrics(linked(model, prediction), y).at(figure);
   };
   const Tensor before = error(x), shuffled = take_rows(x, donors), changed = x.clone();
   std::vector<Tensor> rises;
@@ -61,8 +70,11 @@ Tensor Model::explain(const Tensor& x, int threads) const {
     throw DataError("This model was not fitted to rows, so it has no typical one.");
   const int columns = static_cast<int>(x.size(1)), paths = columns <= 16 ? 4 : 2;
   const Prediction whole = predict(x, 0, threads);
-  const Tensor start = typical.index_select(0, whole.part),
-               base = predict(start, 0, threads).values;
+  const Tensor own = linked(*this, whole);
+  const auto explained = [&](const Tensor& rows) {
+    return task->explained(linked(*this, predict(rows, 0, threads)), own);
+  };
+  const Tensor start = typical.index_select(0, whole.part), base = explained(start);
   Tensor shares = at::zeros({x.size(0), columns, whole.values.size(1)}, at::kDouble);
   std::vector<int> order = indices(columns);
   for (int path = 0; path < paths; ++path) {
@@ -71,7 +83,7 @@ Tensor Model::explain(const Tensor& x, int threads) const {
     Tensor before = base;
     for (const int j : order) {
       mixed.select(1, j).copy_(x.select(1, j));
-      const Tensor after = j == order.back() ? whole.values : predict(mixed, 0, threads).values;
+      const Tensor after = j == order.back() ? task->explained(own, own) : explained(mixed);
       shares.select(1, j).add_(after - before, 1.0 / paths);
       before = after;
     }

@@ -10,7 +10,10 @@ namespace architope {
 Tensor typical_rows(const std::vector<Input>& inputs, const Tensor& x,
                     const std::vector<Rows>& lists);
 
-/// float64 [rows, inputs]: how far each row's absolute error rises when one column is shuffled
+/// The figure whose rise measures a column's importance.
+std::string importance_metric(const Task& task);
+
+/// float64 [rows, inputs]: how far each row's part in that figure rises when one column is shuffled
 /// among the rows of its part. `x` is as from `encode`, and `part` is int64 [rows].
 Tensor permutation_rises(const Model& model, const Tensor& x, const Tensor& y, const Tensor& part,
                          int threads);

@@ -54,7 +54,8 @@ Tensor pooled_quantiles(const Tensor& values, const std::vector<float>& weights)
 
 Tensor sorted_scores(const Tensor& scores, const std::vector<float>& weights) {
   const bool apart = effective_count(weights_of(scores, weights)) >= kFewestForTwoEnds;
-  return pooled_quantiles(apart ? scores : scores.unflatten(1, {2, -1}).amax(1), weights);
+  return pooled_quantiles(
+      apart || scores.size(1) == 1 ? scores : scores.unflatten(1, {2, -1}).amax(1), weights);
 }
 
 Tensor spread_at(Module& spread, const Tensor& x, const Tensor& predicted) {

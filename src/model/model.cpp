@@ -1,10 +1,23 @@
+#include "base/text.h"
 #include "base/threads.h"
+#include "features/schema.h"
 #include "model/intervals.h"
 #include "model/predictor.h"
-#include "nn/tensors.h"
 
 namespace architope {
 namespace {
+
+/// `exposure` is [rows, 1], or undefined.
+Tensor outputs_from(const Model& model, const Tensor& scores, const Tensor& exposure) {
+  Tensor outputs = model.link ? model.link->forward(scores) : scores;
+  if (exposure.defined()) outputs = outputs * exposure;
+  if (!model.floor) return outputs;
+  // All the outputs of a residual task are in the target's units.
+  if (!model.link || model.task->traits().residual) return model.floor->forward(outputs);
+  const std::int64_t targets = std::ssize(model.schema.targets);
+  return at::cat({model.floor->forward(outputs.slice(1, 0, targets)), outputs.slice(1, targets)},
+                 1);
+}
 
 struct Predictor : Module {
   Predictor(const Model& whole, double interval)
@@ -17,19 +30,25 @@ struct Predictor : Module {
     const Partition& partition = *model.network->partition();
     const Tensor route = model.network->partition()->forward(x);
     const Tensor part = route + route.lt(0).to(at::kLong) * (partition.size() + 1);
-    const auto [y, further] = linked(model, model.network->dispatch(x, route).to(at::kDouble));
+    const Tensor outputs =
+        outputs_from(model, model.network->dispatch(x, route).to(at::kDouble),
+                     exposure < 0 ? Tensor() : x.slice(1, exposure, exposure + 1));
+    const Tensor y = model.link ? outputs.slice(1, 0, targets) : outputs;
     std::vector<Tensor> columns = {y, part.to(at::kDouble).unsqueeze(1)};
     if (factors.defined()) {
       const Tensor reach = spread_at(*model.intervals.spread, x, y) * factors.index_select(0, part);
-      const auto [lower, upper] = model.task->bounds(y, reach);
-      columns.insert(columns.end(), {model.floor ? model.floor->forward(lower) : lower, upper});
+      const Tensor bounds = model.task->bounds(outputs, reach);
+      if (model.floor) columns.push_back(model.floor->forward(bounds.slice(1, 0, targets)));
+      columns.push_back(model.floor ? bounds.slice(1, targets) : bounds);
     }
-    if (further.defined()) columns.push_back(further);
+    if (model.link) columns.push_back(outputs.slice(1, targets));
     return at::cat(columns, 1);
   }
 
   const Model& model;
   Tensor factors;
+  std::int64_t targets = std::ssize(model.schema.targets);
+  int exposure = exposure_column(model.schema.inputs);
 };
 
 }  // namespace
@@ -44,31 +63,57 @@ std::vector<Output> outputs_of(const Model& model, bool interval) {
     outputs.push_back(
         {name, outputs.empty() ? 0 : outputs.back().first + outputs.back().count, count});
   };
-  const std::int64_t targets = std::ssize(model.schema.targets);
+  const std::int64_t targets = std::ssize(model.schema.targets),
+                     classes = std::ssize(model.task->classes());
   add("prediction", targets);
   add("part", 1);
-  if (interval) add("lower", targets);
-  if (interval) add("upper", targets);
+  if (interval && classes > 0) add("set", classes);
+  if (interval && classes == 0) add("lower", targets);
+  if (interval && classes == 0) add("upper", targets);
   for (const std::string& name : model.task->further_outputs()) add(name, 1);
   return outputs;
 }
 
-Linked linked(const Model& model, const Tensor& scores) {
-  Linked result{scores};
-  if (model.link) {
-    const Tensor outputs = model.link->forward(scores);
-    const std::int64_t targets = std::ssize(model.schema.targets);
-    result = {outputs.slice(1, 0, targets), outputs.slice(1, targets)};
-  }
-  if (model.floor) result.values = model.floor->forward(result.values);
-  return result;
+Tensor linked(const Model& model, const Tensor& scores, const Tensor& x, const Rows& rows) {
+  const int column = exposure_column(model.schema.inputs);
+  return outputs_from(model, scores,
+                      column < 0 ? Tensor() : take_rows(x.narrow(1, column, 1), rows));
 }
 
-Linked linked(const Model& model, const Prediction& prediction) {
-  std::vector<Tensor> further;
+Tensor linked(const Model& model, const Prediction& prediction) {
+  std::vector<Tensor> columns = {prediction.values};
   for (const std::string& name : model.task->further_outputs())
-    further.push_back(prediction.further.at(name));
-  return {prediction.values, further.empty() ? Tensor() : at::stack(further, 1)};
+    columns.push_back(prediction.further.at(name).unsqueeze(1));
+  return columns.size() == 1 ? columns[0] : at::cat(columns, 1);
+}
+
+std::vector<Column> target_columns(const Model& model, const std::string& name,
+                                   const Tensor& values) {
+  const auto& targets = model.schema.targets;
+  std::vector<Column> columns;
+  columns.reserve(targets.size());
+  for (int k = 0; k < targets.size(); ++k) {
+    columns.push_back({{targets.size() > 1 ? name + "_" + targets[k].name : name},
+                       to_vector<double>(values.select(1, k))});
+  }
+  return columns;
+}
+
+std::vector<Column> prediction_columns(const Model& model, const Tensor& outputs) {
+  std::vector<Column> columns = target_columns(model, "prediction", outputs);
+  const Names classes = model.task->classes();
+  if (model.schema.targets[0].kind == ColumnKind::category) {
+    columns[0].kind = ColumnKind::category;
+    columns[0].labels = classes;
+  } else if (!classes.empty()) {
+    for (double& value : columns[0].values) {
+      if (!std::isnan(value))
+        value = to_number(classes.at(static_cast<std::size_t>(value))).value_or(NAN);
+    }
+  }
+  for (const std::string& name : model.task->further_outputs())
+    columns.push_back({{name}, to_vector<double>(outputs.select(1, std::ssize(columns)))});
+  return columns;
 }
 
 std::vector<std::string> Model::part_names() const {
@@ -109,6 +154,8 @@ Prediction Model::predict(const Tensor& x, double interval, int threads) const {
       prediction.values = own;
     } else if (name == "part") {
       prediction.part = own.squeeze(1).to(at::kLong);
+    } else if (name == "set") {
+      prediction.set = own.to(at::kBool);
     } else if (name == "lower" || name == "upper") {
       (name == "lower" ? prediction.lower : prediction.upper) = own;
     } else {

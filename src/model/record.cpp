@@ -124,6 +124,7 @@ Json card_of(const Model& model) {
     card.update({{"partition", record.partition}, {"options", record.kept}});
     card["options"]["loss"] = card["loss"];
   }
+  set_if_any(card, "classes", model.task->classes());
   set_if_any(card, "remarks", record.remarks);
   set_if_any(card, "test", record.test);
   set_if_any(card, "members", record.members);
@@ -141,7 +142,7 @@ Json card_of(const Model& model) {
 
 void read_card(const Json& card, Model& model) {
   Record& record = model.record;
-  model.task = make_task(card.value("loss", "mae"));
+  model.task = make_task(card.value("loss", "mae"), card.value("classes", Names()));
   record.rows = count_at(card, "rows");
   read_if_any(card, "made_by", record.made_by);
   read_if_any(card, "left_out", record.left_out);

@@ -4,6 +4,7 @@
 
 #include "base/threads.h"
 #include "fit/fit.h"
+#include "model/explain.h"
 #include "model/record.h"
 #include "options/table.h"
 #include "table/files.h"
@@ -50,12 +51,12 @@ void build_model(SearchedModel& each, const SearchResult* fallback, const Proble
     result.chosen[part < 0 ? "all" : plan.partition->names()[part]] = winner_of(search);
   }
   if (fallback != nullptr) result.fallback_seconds = fallback->seconds;
-  const TaskPtr task = make_task(options.loss);
+
   for (const auto& name : options.zero) {
     if (!parts.empty())
-      parts[part_index(plan.partition->names(), name)] = zero_network(*task, problem);
+      parts[part_index(plan.partition->names(), name)] = zero_network(problem, *plan.partition);
   }
-  Model& model = result.model = start_model(problem, task, *plan.partition, options.allow_negative);
+  Model& model = result.model = start_model(problem, *plan.partition, options.allow_negative);
   model.network = std::make_shared<ArchitopeModule>(
       plan.partition, (fallback != nullptr ? *fallback : each.searches[0]).model, parts);
   model.network->eval();
@@ -69,11 +70,10 @@ void score(SearchedModel& each, const Problem& problem, int threads) {
   const auto outputs = [&](const Rows& rows) {
     return linked(model, model.predict(problem.encoded(rows), 0, threads));
   };
-  const Linked test = outputs(problem.test);
-  each.test_predictions = test.values;
-  model.record.test = score_of(*model.task, test, problem, problem.test);
+  const Tensor test = each.test_predictions = outputs(problem.test);
+  model.record.test = score_of(model, test, problem, problem.test);
   result.test = model.record.test->all;
-  result.train = score_of(*model.task, outputs(problem.train), problem, problem.train).all;
+  result.train = score_of(model, outputs(problem.train), problem, problem.train).all;
 }
 
 std::vector<SearchedModel> run_once(const std::vector<ModelSpec>& specs, const Problem& problem,
@@ -131,7 +131,7 @@ std::vector<ComparedModel> compare(Table table, const Options& options, const Co
   check_options(options);
   const std::vector<ModelSpec> specs = read_model_specs(options);
   const Problem problem = prepare(std::exchange(table, {}), options, context, columns_for(specs));
-  const Objective objective(make_task(options.loss), problem.data, problem.train);
+  const Objective objective(problem.task, problem.learned, problem.train);
   if (!options.out.empty()) {
     const std::filesystem::path folder = options.out;
     std::error_code error;
@@ -150,7 +150,8 @@ std::vector<ComparedModel> compare(Table table, const Options& options, const Co
     const auto repeat = run_once(specs, problem, objective, seeded, context, runner);
     if (searched.empty()) searched = repeat;
     for (std::size_t c = 0; c < repeat.size(); ++c)
-      searched[c].result.repeats.push_back(repeat[c].result.test.mae);
+      searched[c].result.repeats.push_back(
+          repeat[c].result.test.named(importance_metric(*problem.task)));
   }
   if (!options.out.empty() && options.curves) write_curves(searched, objective, options, runner);
   if (!options.out.empty() && runner.leads()) write_comparison(searched, problem, options, runner);

@@ -77,8 +77,7 @@ void write_comparison(const std::vector<SearchedModel>& searched, const Problem&
     return each.result.model.network->partition()->size();
   };
   const auto by_error = [&](const SearchedModel& each) {
-    return each.result.model.task->traits().degree == 2 ? each.result.test.mse
-                                                        : each.result.test.mae;
+    return each.result.test.named(problem.task->main_metric());
   };
   Report report = start_report(
       std::ranges::max_element(searched, {}, by_parts)->result.model, problem, problem.test,
@@ -100,9 +99,10 @@ void write_comparison(const std::vector<SearchedModel>& searched, const Problem&
                                       {"fallback_time_s", result.fallback_seconds},
                                       {"chosen", result.chosen},
                                       {"test_mae_by_seed", result.repeats}};
-    report.models.push_back({result.name, to_vector<double>(each.test_predictions.select(1, 0)),
-                             result.total_seconds,
-                             options.repeats > 1 ? result.repeats : std::vector<double>()});
+    ReportedModel& shown = report.models.emplace_back(
+        reported_model(result.name, each.test_predictions, problem, problem.test));
+    shown.seconds = result.total_seconds;
+    if (options.repeats > 1) shown.repeats = result.repeats;
     add_trials(each, trials, report);
   }
   write_records(folder / "trials.csv", trials,
@@ -134,7 +134,7 @@ void write_curves(const std::vector<SearchedModel>& searched, const Objective& o
     }
   }
   const auto outcomes = runner.run("Tracing the winners", objective, jobs);
-  std::array panels = {Plot{"Training loss", "complete epochs", options.loss},
+  std::array panels = {Plot{"Training loss", "complete epochs", objective.task()->name()},
                        Plot{"Training time", "complete epochs", "CPU seconds"}};
   std::vector<Json> records;
   for (std::size_t first = 0; const SearchedModel& each : searched) {
@@ -153,7 +153,8 @@ void write_curves(const std::vector<SearchedModel>& searched, const Objective& o
         total[epoch] += outcomes[j].clock.at(at);
         longest[epoch] = std::max(longest[epoch], outcomes[j].clock.at(at));
       }
-      loss[epoch] /= rows * std::pow(options.unit, objective.task()->traits().degree);
+      const Task::Traits traits = objective.task()->traits();
+      loss[epoch] /= rows * std::pow(options.unit, traits.residual ? traits.degree : 0);
       records.push_back({{"model", each.result.name},
                          {"epoch", epoch},
                          {"loss", loss[epoch]},

@@ -2,11 +2,13 @@
 
 #include <regex>
 
+#include "base/message.h"
 #include "base/random.h"
 #include "features/recipe.h"
 #include "nn/dense.h"
 #include "paper/units.h"
 #include "partition/boxes.h"
+#include "problem/shapes.h"
 
 namespace architope {
 namespace {
@@ -109,6 +111,11 @@ ProblemOptions columns_for(const std::vector<ModelSpec>& specs) {
 Plan plan_searches(const ModelSpec& spec, const Problem& problem, const PartitionPtr& partition,
                    const Options& options) {
   Plan plan{spec.partitioned ? partition : box_partition({}, {})};
+  if (crosses_directions(*plan.partition, problem.data.inputs)) {
+    throw UsageError(
+        message("A model for each part cannot keep --increasing or --decreasing along a column "
+                "that decides the parts."));
+  }
   const auto& names = plan.partition->names();
   std::vector<Rows> rows = rows_by_part(*plan.partition, problem.data.x, problem.train);
   std::vector<Json> spaces(rows.size(), spec.space);
@@ -141,7 +148,7 @@ Plan plan_searches(const ModelSpec& spec, const Problem& problem, const Partitio
     Json space = complete_space(plan.parts[s] < 0 ? spaces.back() : spaces[plan.parts[s]],
                                 search.rows.size());
     if (!heights.empty()) space["height"] = heights[s];
-    search.candidates = sample_candidates(space, spec.path, {.loss = make_task(options.loss)},
+    search.candidates = sample_candidates(space, spec.path, {.loss = problem.task},
                                           options.trials > 0 ? options.trials : 24,
                                           hash_bytes(search.name, options.seed));
     search.folds = problem.folds(search.rows, options.folds, options.split_seed);

@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 #include "base/names.h"
+#include "features/schema.h"
 #include "model/record.h"
 #include "options/table.h"
 
@@ -24,6 +25,10 @@ void refuse_changes(const Model& model, const Options& options) {
       return name_key(merge).starts_with(name_key(part) + "=");
     });
   };
+  const auto lacks = [&](const Names& names, const auto& marked) {
+    return !std::ranges::all_of(
+        names, [&](const std::string& name) { return marked(inputs[input_index(inputs, name)]); });
+  };
   const Options usual;
   const std::pair<const char*, bool> changes[] = {
       {"target",
@@ -31,8 +36,15 @@ void refuse_changes(const Model& model, const Options& options) {
       {"drop", std::ranges::find_first_of(options.drop, inputs, same) != options.drop.end()},
       {"partition",
        options.partition != usual.partition && options.partition != model.record.partition},
-      {"loss", (options.loss != usual.loss || is_stated(options, "loss")) &&
-                   make_task(options.loss)->name() != model.task->name()},
+      {"loss", options.loss != usual.loss && make_task(options.loss)->name() != model.task->name()},
+      {"exposure", !options.exposure.empty() && lacks({options.exposure},
+                                                      [](const Input& input) {
+                                                        return input.role == Input::Role::exposure;
+                                                      })},
+      {"increasing",
+       lacks(options.increasing, [](const Input& input) { return input.direction > 0; })},
+      {"decreasing",
+       lacks(options.decreasing, [](const Input& input) { return input.direction < 0; })},
       {"merge", std::ranges::any_of(options.merge, names_a_part)},
       {"candidates", !options.candidates.is_null()}};
   for (const auto& [name, changed] : changes) {

@@ -2,13 +2,17 @@
 
 #include <cstring>
 
+#include <numeric>
 #include "base/message.h"
 #include "base/names.h"
 #include "base/text.h"
 #include "features/transforms.h"
+#include "learn/targets.h"
 #include "model/explain.h"
 #include "problem/copies.h"
 #include "problem/groups.h"
+#include "problem/shapes.h"
+#include "problem/targets.h"
 #include "task/objective.h"
 
 namespace architope {
@@ -25,7 +29,7 @@ constexpr std::size_t kFewestRows = 4;
 void read_rows(const Table& table, const Names& targets, const Context& context, Problem& problem) {
   const Bookkeeping& named = problem.bookkeeping;
   problem.source = table.source;
-  problem.data.y = numbers_of(table, targets);
+  problem.data.y = raw_targets(table, targets);
   const auto absent = to_vector<int>(problem.data.y.isnan().any(1));
   Rows rows = those_where(all_rows(table.rows()), [&](int row) { return absent[row] == 0; });
   if (std::ssize(rows) < table.rows()) {
@@ -39,6 +43,15 @@ void read_rows(const Table& table, const Names& targets, const Context& context,
         refuse_cell(table, table.column(named.weight), row, "a weight of 0 or more");
     }
     std::erase_if(rows, [&](int row) { return weights[row] == 0; });
+  }
+  if (!named.exposure.empty()) {
+    const auto exposures = to_vector<double>(numbers_of(table, {named.exposure}));
+    const auto happened = to_vector<int>(problem.data.y.ne(0).any(1));
+    for (const int row : rows) {
+      if (exposures[row] > 0 || (exposures[row] == 0 && happened[row] == 0)) continue;
+      refuse_cell(table, table.column(named.exposure), row, "above 0, or 0 where the target is 0");
+    }
+    std::erase_if(rows, [&](int row) { return exposures[row] == 0; });
   }
   if (!named.time.empty()) {
     problem.times = to_vector<double>(numbers_of(table, {named.time}));
@@ -103,7 +116,8 @@ void read_folds(const Table& table, Problem& problem) {
   }
 }
 
-/// By time or by group if the options say so, and otherwise at random within each stated part.
+/// By time or by group if the options say so, and otherwise at random within each stated part
+/// and class.
 void split_rows(const Table& table, const Options& options, Problem& problem) {
   const Rows rows = std::exchange(problem.train, {});
   std::vector<Rows> strata = {rows};
@@ -125,7 +139,13 @@ void split_rows(const Table& table, const Options& options, Problem& problem) {
       const Dataset labels{schema.inputs, encode(schema, table)};
       strata = rows_by_part(*fit_partition(problem.partition, labels, rows, 0), labels.x, rows);
     }
-    for (const Rows& stratum : strata) {
+    std::map<std::pair<std::size_t, double>, Rows> by_class;
+    const auto y = problem.data.y.accessor<double, 2>();
+    const bool classes = !problem.task->classes().empty();
+    for (std::size_t i = 0; i < strata.size(); ++i) {
+      for (const int row : strata[i]) by_class[{i, classes ? y[row][0] : 0}].push_back(row);
+    }
+    for (const auto& [key, stratum] : by_class) {
       // A part's only row would otherwise always be a test row.
       const Fold fold =
           random_split(stratum, stratum.size() > 1 ? options.test_share : 0, options.split_seed);
@@ -145,6 +165,12 @@ void require_rows(const Problem& problem, bool tested) {
       tested ? fmt::format(" and {} to test on", problem.test.size()) : ""));
 }
 
+Names target_names(const Schema& schema) {
+  Names names;
+  for (const auto& target : schema.targets) names.push_back(target.name);
+  return names;
+}
+
 void keep_codes(const Options& options, Schema& schema) {
   const auto add = [](const Names& codes, Names& kept) {
     for (const std::string& code : codes) {
@@ -162,6 +188,17 @@ void encode_inputs(const Table& table, Problem& problem, Novelties* novelties = 
   if (problem.data.inputs.size() > problem.schema.inputs.size()) {
     problem.data.x = forward_rows(*problem.calendar.module, problem.data.x);
   }
+  derive_learned(problem);
+}
+
+/// The rows of `table`, for a model's own `schema`.
+Problem rows_for(const Table& table, const Schema& schema, Bookkeeping bookkeeping,
+                 const Context& context) {
+  if (const int j = exposure_column(schema.inputs); j >= 0)
+    bookkeeping.exposure = schema.inputs[j].name;
+  Problem problem{.bookkeeping = std::move(bookkeeping), .schema = schema};
+  read_rows(table, target_names(schema), context, problem);
+  return problem;
 }
 
 }  // namespace
@@ -193,7 +230,12 @@ Folds Problem::folds(const Rows& rows, int count, int seed,
   if (!stated_folds.empty()) return numbered_folds(rows, stated_folds);
   if (!times.empty()) return of_new_groups(forward_folds(rows, times, count), groups, seed);
   if (!groups.empty()) keys = groups;
-  return keys.empty() ? shuffled_folds(rows, count, seed) : grouped_folds(rows, keys, count, seed);
+  if (task->classes().empty())
+    return keys.empty() ? shuffled_folds(rows, count, seed)
+                        : grouped_folds(rows, keys, count, seed);
+  std::vector<std::uint64_t> alone(keys.empty() ? data.rows() : 0);
+  std::iota(alone.begin(), alone.end(), 0);
+  return grouped_folds(rows, keys.empty() ? alone : keys, count, seed, data.y);
 }
 
 Problem prepare(const Table& table, const Options& options, const Context& context,
@@ -210,6 +252,8 @@ Problem prepare(const Table& table, const Options& options, const Context& conte
                        options.latitude,
                        options.longitude};
   choice.forced.insert(choice.forced.end(), wanted.columns.begin(), wanted.columns.end());
+  for (const Names& names : {options.increasing, options.decreasing, {options.exposure}})
+    std::ranges::remove_copy(names, std::back_inserter(choice.forced), "");
   for (const auto& target : options.target) {
     const auto same = [&](const std::string& name) {
       return table.find(name) == &table.column(target);
@@ -236,6 +280,9 @@ Problem prepare(const Table& table, const Options& options, const Context& conte
     choice.forced.push_back(options.time);
 
   read_rows(table, options.target, context, problem);
+  require_rows(problem, false);
+  take_task(table, options.target, choose_task(table, options, problem, &problem.choice), context,
+            problem);
   if (wanted.split && options.split_column.empty() && problem.train.size() > kFewestRows) {
     split_rows(table, options, problem);
   }
@@ -248,6 +295,7 @@ Problem prepare(const Table& table, const Options& options, const Context& conte
   std::ranges::stable_sort(problem.schema.inputs, [](const Input& a, const Input& b) {
     return strverscmp(name_key(a.name).c_str(), name_key(b.name).c_str()) < 0;
   });
+  mark_shapes(options, *problem.task, problem.schema);
   for (const std::string& doubt : doubts_about(problem.schema)) context.note(doubt);
   keep_codes(options, problem.schema);
   problem.left_out = std::move(left_out);
@@ -255,12 +303,10 @@ Problem prepare(const Table& table, const Options& options, const Context& conte
   return problem;
 }
 
-Problem prepare(const Table& table, const Schema& schema, const Bookkeeping& bookkeeping,
-                const Context& context, bool warn) {
-  Problem problem{.bookkeeping = bookkeeping, .schema = schema};
-  Names targets;
-  for (const auto& target : schema.targets) targets.push_back(target.name);
-  read_rows(table, targets, context, problem);
+Problem prepare(const Table& table, const Schema& schema, const TaskPtr& task,
+                Bookkeeping bookkeeping, const Context& context, bool warn) {
+  Problem problem = rows_for(table, schema, std::move(bookkeeping), context);
+  take_task(table, target_names(schema), task, context, problem);
   weigh_rows(table, problem);
   read_folds(table, problem);
   Novelties novelties;
@@ -271,22 +317,27 @@ Problem prepare(const Table& table, const Schema& schema, const Bookkeeping& boo
 
 Problem prepare_like(const Table& table, const Model& like, const Options& options,
                      const Context& context) {
-  Problem problem = prepare(table, like.schema, bookkeeping_of(options), context, false);
+  Problem problem = rows_for(table, like.schema, bookkeeping_of(options), context);
   require_rows(problem, false);
+  // The classes are those of the new rows.
+  const Options own{.target = target_names(like.schema), .loss = like.task->name()};
+  take_task(table, own.target, choose_task(table, own, problem), context, problem);
+  weigh_rows(table, problem);
+  read_folds(table, problem);
   problem.schema = widened(like.schema, table, problem.train);
   keep_codes(options, problem.schema);
   encode_inputs(table, problem);
   return problem;
 }
 
-Model start_model(const Problem& problem, const TaskPtr& task, Partition& partition,
-                  bool allow_negative) {
+Model start_model(const Problem& problem, Partition& partition, bool allow_negative) {
   Model model{.schema = problem.schema,
               .calendar = problem.calendar.module,
-              .task = task,
-              .link = task->link()};
+              .task = problem.task,
+              .link = problem.task->link()};
   const auto never_negative = to_vector<int>(take_rows(problem.data.y, problem.train).ge(0).all(0));
-  if (!allow_negative) model.floor = floor_at_zero({never_negative.begin(), never_negative.end()});
+  if (!allow_negative && model.task->classes().empty())
+    model.floor = floor_at_zero({never_negative.begin(), never_negative.end()});
   model.typical = typical_rows(problem.schema.inputs, problem.data.x,
                                rows_by_part(partition, problem.data.x, problem.train));
   model.record.rows = std::ssize(problem.train);
@@ -294,34 +345,36 @@ Model start_model(const Problem& problem, const TaskPtr& task, Partition& partit
   return model;
 }
 
-ModulePtr zero_network(const Task& task, const Problem& problem) {
-  if (!task.traits().residual) {
-    throw UsageError(message(
-        "--zero needs a loss that predicts the target directly, which {} does not.", task.name()));
+ModulePtr zero_network(const Problem& problem, const Partition& partition) {
+  if (!problem.task->traits().residual) {
+    throw UsageError(
+        message("--zero needs a loss that predicts the target directly, which {} does not.",
+                problem.task->name()));
   }
-  return constant(std::vector<double>(problem.schema.targets.size()));
+  if (crosses_directions(partition, problem.data.inputs)) {
+    throw UsageError(message(
+        "--zero cannot keep --increasing or --decreasing along a column that decides the parts."));
+  }
+  return constant(std::vector<double>(problem.learned.y.size(1)));
 }
 
-Score score_of(const Task& task, const Linked& outputs, const Problem& problem, const Rows& rows) {
-  const Tensor y = take_rows(problem.data.y, rows), &predicted = outputs.values;
+Score score_of(const Model& model, const Tensor& outputs, const Problem& problem,
+               const Rows& rows) {
+  const Task& task = *model.task;
+  const Tensor y = take_rows(problem.data.y, rows);
   const auto weights = problem.weights(rows);
-  const auto figures = [&](const Tensor& values, const Tensor& further) {
-    Metrics metrics = measure(values, y, weights);
-    for (const auto& [name, own] :
-         task.metrics(further.defined() ? at::cat({values, further}, 1) : values, y)) {
-      const Tensor weight =
-          weights.empty() ? at::ones_like(own) : to_tensor(weights).to(at::kDouble);
-      metrics.own[name] = ((own * weight).sum() / weight.sum()).item<double>();
-    }
-    return metrics;
-  };
-  Score score{.all = figures(predicted, outputs.further),
-              .mean = centre_of(*make_task("mse"), y, weights).mean().item<double>()};
-  if (task.traits().residual && !task.link())
-    score.baseline = figures(centre_of(task, y, weights).expand_as(y), {});
+  Score score{.all = task.measure(outputs, y, weights)};
+  if (task.classes().empty()) score.mean = weighted_means(y, weights).mean().item<double>();
+  const Tensor one =
+      best_constant(task, take_rows(problem.learned.y, rows), weights_at(problem.learned, rows));
+  if (one.defined()) {
+    const Model plain{.schema = model.schema, .task = model.task, .link = task.link()};
+    score.baseline =
+        task.measure(linked(plain, one.expand({y.size(0), -1}), problem.data.x, rows), y, weights);
+  }
   const auto& targets = problem.schema.targets;
   for (int k = 0; k < targets.size() && targets.size() > 1; ++k) {
-    score.targets[targets[k].name] = measure(predicted.narrow(1, k, 1), y.narrow(1, k, 1), weights);
+    score.targets[targets[k].name] = measure(outputs.narrow(1, k, 1), y.narrow(1, k, 1), weights);
   }
   return score;
 }

@@ -18,6 +18,11 @@ struct Problem {
   std::vector<std::pair<std::string, std::string>> left_out;
   Calendar calendar;
   Dataset data;  ///< The schema's columns, then the calendar's.
+  /// The same as learners get it. With an exposure, the targets are rates, each weighs by its
+  /// exposure, and that column is 1.
+  Dataset learned;
+  TaskPtr task;
+  std::string choice;  ///< If the task was left open, a sentence on which it is.
   Rows train, test;
   PartitionSpec partition;
   std::vector<std::uint64_t> groups;  ///< By row; empty without --group.
@@ -53,22 +58,22 @@ struct ProblemOptions {
 Problem prepare(const Table& table, const Options& options, const Context& context,
                 const ProblemOptions& wanted = {});
 
-/// With a model's own schema. `warn` is whether to tell of cells that the schema does not cover.
-Problem prepare(const Table& table, const Schema& schema, const Bookkeeping& bookkeeping,
-                const Context& context, bool warn = true);
+/// With a model's own schema and task. `warn` is whether to tell of cells that the schema does not
+/// cover.
+Problem prepare(const Table& table, const Schema& schema, const TaskPtr& task,
+                Bookkeeping bookkeeping, const Context& context, bool warn = true);
 
 /// With the schema of `like`, widened to cover the training rows.
 Problem prepare_like(const Table& table, const Model& like, const Options& options,
                      const Context& context);
 
 /// A model of the problem's columns, which still lacks its network.
-Model start_model(const Problem& problem, const TaskPtr& task, Partition& partition,
-                  bool allow_negative);
+Model start_model(const Problem& problem, Partition& partition, bool allow_negative);
 
 /// For a part that is declared to be exactly 0.
-ModulePtr zero_network(const Task& task, const Problem& problem);
+ModulePtr zero_network(const Problem& problem, const Partition& partition);
 
 /// The figures of `outputs`, which are for `rows`.
-Score score_of(const Task& task, const Linked& outputs, const Problem& problem, const Rows& rows);
+Score score_of(const Model& model, const Tensor& outputs, const Problem& problem, const Rows& rows);
 
 }  // namespace architope

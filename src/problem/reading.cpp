@@ -1,9 +1,12 @@
 #include "problem/reading.h"
 
 #include "base/message.h"
+#include "base/names.h"
 #include "base/threads.h"
 #include "options/table.h"
 #include "problem/inherit.h"
+#include "problem/targets.h"
+#include "task/built_in.h"
 
 namespace architope {
 namespace {
@@ -41,6 +44,10 @@ Table read_training_table(const Options& options, const Context& context) {
   read.targets = options.target;
   read.categorical = options.categorical;
   read.drop = options.drop;
+  read.classes =
+      options.target.size() == 1 && (options.loss == kAutomaticLoss || options.loss == kLogLoss);
+  if (read.classes && options.loss == kLogLoss && !find_name(options.target[0], options.numeric))
+    read.categorical.push_back(options.target[0]);
   return read_table(options.data, read);
 }
 

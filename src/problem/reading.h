@@ -9,7 +9,7 @@ namespace architope {
 /// The columns that say something about rows, and are not predicted from. Each may be empty.
 struct Bookkeeping {
   std::string split, weight, group, fold;
-  std::string time;  ///< Unlike the others, it is an input too.
+  std::string time, exposure;  ///< Unlike the others, these are inputs too.
 
   /// Those of the first four that are named.
   [[nodiscard]] Names no_inputs() const;
@@ -23,6 +23,7 @@ Bookkeeping bookkeeping_of(const O& options) {
     columns.time = options.time;
   }
   if constexpr (requires { options.fold_column; }) columns.fold = options.fold_column;
+  if constexpr (requires { options.exposure; }) columns.exposure = options.exposure;
   return columns;
 }
 

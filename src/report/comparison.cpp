@@ -4,6 +4,7 @@
 
 #include "report/markup.h"
 #include "report/sections.h"
+#include "task/curves.h"
 
 namespace architope::report_detail {
 namespace {
@@ -13,6 +14,16 @@ std::string repeats_text(std::span<const double> repeats) {
   const auto [mean, deviation] = spread_of(repeats);
   return fmt::format("{}<small>± {}</small><small>{}</small>", number_text(mean),
                      number_text(deviation), count_text(repeats.size(), "seed"));
+}
+
+double accuracy_of(const Report& report, const ReportedModel& model) {
+  const TrueClasses truth{report.actual, report.weights};
+  double right = 0, all = 0;
+  for (std::size_t row = 0; row < report.actual.size(); ++row) {
+    all += truth.weight(row);
+    if (model.predicted[row] == report.actual[row]) right += truth.weight(row);
+  }
+  return right / all;
 }
 
 std::string left_out_note(const ReportedModel& model, std::size_t rows) {
@@ -39,28 +50,39 @@ std::string comparison_section(const Report& report) {
   if (models.empty()) return "";
   const bool timed = std::ranges::any_of(models, [](auto& m) { return m.seconds.has_value(); });
   const bool repeated = std::ranges::any_of(models, [](auto& m) { return m.repeats.size() > 1; });
-  const bool tilted = report.level != 0.5;
+  const bool own = !report.loss.empty(), numbers = report.classes.empty();
   const auto rows = all_rows(report.actual.size());
 
   std::string body, notes;
   for (const ReportedModel& model : models) {
-    const ErrorSums errors = error_sums(truth_of(report), model.predicted, rows);
+    const ErrorSums errors = error_sums(truth_of(report), predicted_by(model), rows);
     const Gains gains =
         &model == &models.front()
             ? Gains{}
-            : paired_gains(truth_of(report), models[0].predicted, model.predicted, rows);
-    body +=
-        fmt::format("<tr><th>{}</th><td>{}{}</td><td>{}{}</td><td>{}{}</td>", escaped(model.name),
-                    number_text(errors.mae()), gain_text(gains.mae), percent_text(errors.mape()),
-                    gain_text(gains.mape), number_text(errors.rmse()), gain_text(gains.rmse));
-    if (tilted) body += "<td>" + number_text(errors.pinball()) + gain_text(gains.pinball) + "</td>";
+            : paired_gains(truth_of(report), predicted_by(models[0]), predicted_by(model), rows);
+    const auto add = [&](const std::string& text, const Gain& gain = {}) {
+      body += "<td>" + text + gain_text(gain) + "</td>";
+    };
+    body += "<tr><th>" + escaped(model.name) + "</th>";
+    if (own) add(number_text(errors.loss()), gains.loss);
+    if (numbers) {
+      add(number_text(errors.mae()), gains.mae);
+      add(percent_text(errors.mape()), gains.mape);
+      add(number_text(errors.rmse()), gains.rmse);
+    } else {
+      add(number_text(mean_auc(model.probabilities, {report.actual, report.weights})));
+      add(percent_text(accuracy_of(report, model)));
+    }
     if (timed) body += "<td>" + seconds_text(model.seconds.value_or(NAN)) + "</td>";
     if (repeated) body += "<td>" + repeats_text(model.repeats) + "</td>";
     body += "</tr>\n";
     notes += left_out_note(model, rows.size() - static_cast<std::size_t>(errors.rows));
   }
 
-  std::string header = "<th>Model</th><th>MAE</th><th>MAPE</th><th>RMSE</th>";
+  std::string header = "<th>Model</th>";
+  if (own)
+    header += fmt::format("<th>{:c}{}</th>", report.loss[0] - 'a' + 'A', report.loss.substr(1));
+  header += numbers ? "<th>MAE</th><th>MAPE</th><th>RMSE</th>" : "<th>AUC</th><th>Accuracy</th>";
   std::string key = fmt::format("On {}.", count_text(rows.size(), "row"));
   if (models.size() > 1) {
     key += fmt::format(
@@ -68,13 +90,13 @@ std::string comparison_section(const Report& report) {
         "its 95% interval by a paired bootstrap over rows. A grey gain is within noise.",
         escaped(models[0].name));
   }
-  if (tilted) header += "<th>Pinball loss</th>";
+
   if (timed) header += "<th>CPU time</th>";
   if (repeated) {
-    header += "<th>MAE over seeds</th>";
+    header += "<th>" + report.importance_in + " over seeds</th>";
     key += " Over seeds: the mean ± the standard deviation.";
   }
-  if (const auto zeros = std::ranges::count(report.actual, 0.0)) {
+  if (const auto zeros = std::ranges::count(report.actual, 0.0); zeros > 0 && numbers) {
     key += fmt::format(" MAPE leaves out {} with a target of zero.", count_text(zeros, "row"));
   }
   return section(models.size() > 1 ? "Comparison" : "Error",

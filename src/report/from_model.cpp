@@ -5,6 +5,33 @@
 #include "partition/boxes.h"
 
 namespace architope {
+namespace {
+
+bool has_own_loss(const Task& task) {
+  return task.main_metric() != "mae" && task.main_metric() != "rmse";
+}
+
+}  // namespace
+
+std::string metric_title(std::string name) {
+  static const std::map<std::string, std::string> kTitles = {
+      {"mae", "MAE"}, {"rmse", "RMSE"}, {"auc", "AUC"}, {"pinball", "pinball loss"}};
+  if (kTitles.contains(name)) return kTitles.at(name);
+  std::ranges::replace(name, '_', ' ');
+  return name;
+}
+
+ReportedModel reported_model(const std::string& name, const Tensor& outputs, const Problem& problem,
+                             const Rows& rows) {
+  const Task& task = *problem.task;
+  ReportedModel model{name, to_vector<double>(outputs.select(1, 0))};
+  if (has_own_loss(task))
+    model.losses = to_vector<double>(
+        task.metrics(outputs, take_rows(problem.data.y, rows)).at(task.main_metric()));
+  for (int k = 1; k <= task.classes().size(); ++k)
+    model.probabilities.push_back(to_vector<double>(outputs.select(1, k)));
+  return model;
+}
 
 Report start_report(const Model& model, const Problem& problem, const Rows& rows,
                     std::string method) {
@@ -18,7 +45,9 @@ Report start_report(const Model& model, const Problem& problem, const Rows& rows
       {},
       model.part_names()};
   report.squared = model.task->traits().degree == 2;
-  report.level = model.task->traits().level.value_or(0.5);
+  if (has_own_loss(*model.task)) report.loss = metric_title(model.task->main_metric());
+  report.classes = model.task->classes();
+  report.importance_in = metric_title(importance_metric(*model.task));
   report.weights = problem.weights(rows);
   if (!data.weights.empty())
     report.method += " The errors are weighted; the plots show every row alike.";

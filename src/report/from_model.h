@@ -10,7 +10,14 @@ namespace architope {
 Report start_report(const Model& model, const Problem& problem, const Rows& rows,
                     std::string method);
 
-/// The rise in MAE on shuffling each column, over a sample of `rows`.
+/// From a task's `outputs` for `rows`.
+ReportedModel reported_model(const std::string& name, const Tensor& outputs, const Problem& problem,
+                             const Rows& rows);
+
+/// A figure's name as a sentence has it: "MAE", or "log loss".
+std::string metric_title(std::string name);
+
+/// The rise in error on shuffling each column, over a sample of `rows`.
 std::vector<std::pair<std::string, double>> importance_on(const Model& model,
                                                           const Problem& problem, const Rows& rows,
                                                           int threads);

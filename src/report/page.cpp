@@ -63,7 +63,7 @@ std::vector<ScoredModel> rank_models(const Report& report) {
   const auto rows = all_rows(report.actual.size());
   std::vector<ScoredModel> ranking;
   for (const ReportedModel& model : report.models) {
-    const ErrorSums errors = error_sums(truth_of(report), model.predicted, rows);
+    const ErrorSums errors = error_sums(truth_of(report), predicted_by(model), rows);
     if (errors.rows > 0) ranking.push_back({&model, errors});
   }
   std::ranges::stable_sort(ranking, {}, [&](auto& scored) { return scored.error(report); });
@@ -96,8 +96,10 @@ std::string importance_section(const Report& report) {
     body += fmt::format("<tr><th>{}</th><td>{}</td>{}</tr>\n", escaped(name), number_text(rise),
                         bar_cell(rise, columns[0].second));
   }
-  return section("Importance",
-                 table("<th>Column</th><th>Rise in MAE</th><td></td>", body) + note(key));
+  return section(
+      "Importance",
+      table("<th>Column</th><th>Rise in " + report.importance_in + "</th><td></td>", body) +
+          note(key));
 }
 
 std::string page_body(const Report& report) {
@@ -105,7 +107,9 @@ std::string page_body(const Report& report) {
   return "<p class='verdict'>" + verdict(report, ranking) + "</p>\n" +
          note(escaped(report.method)) + comparison_section(report) +
          parts_section(report, ranking) + map_section(report) +
-         predictions_section(report, ranking) + residuals_section(report, ranking) +
+         (report.classes.empty()
+              ? predictions_section(report, ranking) + residuals_section(report, ranking)
+              : classes_section(report, ranking)) +
          importance_section(report) + learning_section(report) + search_section(report);
 }
 

@@ -14,6 +14,8 @@ struct ReportedModel {
   std::vector<double> predicted;  ///< One for each of `Report::actual`.
   std::optional<double> seconds;  ///< CPU time of its search and training.
   std::vector<double> repeats;    ///< Test MAE under each seed, if there were several.
+  std::vector<double> losses;     ///< By row, if the report has a `loss`.
+  std::vector<std::vector<double>> probabilities;  ///< By class, and then by row.
 };
 
 struct ReportedTrial {
@@ -41,9 +43,11 @@ struct Report {
   std::vector<Series> learning_curves;  ///< Held-out error against epochs.
   std::vector<ReportedTrial> trials;
   bool squared = false;  ///< Whether models are ranked by RMSE, and not by MAE.
-  double level = 0.5;  ///< If it is another, they are ranked by the pinball loss of this quantile.
-  std::vector<float> weights;                              ///< By row; empty if rows count alike.
-  std::vector<std::pair<std::string, double>> importance;  ///< Rise in MAE on shuffling a column.
+  std::string loss;  ///< If it has a name, such as "log loss", they are ranked by their `losses`.
+  std::vector<std::string> classes;   ///< If there are any, targets and predictions index them.
+  std::string importance_in = "MAE";  ///< Also the figure of the `repeats`.
+  std::vector<float> weights;         ///< By row; empty if rows count alike.
+  std::vector<std::pair<std::string, double>> importance;  ///< The rise on shuffling a column.
 };
 
 /// One HTML page that needs no network.

@@ -42,8 +42,8 @@ std::vector<PartRows> with_smallest_pooled(std::vector<PartRows> parts) {
   return parts;
 }
 
-double part_mae(const Report& report, const ReportedModel& model, const PartRows& part) {
-  return error_sums(truth_of(report), model.predicted, part.rows).mae();
+double part_error(const Report& report, const ReportedModel& model, const PartRows& part) {
+  return (error_sums(truth_of(report), predicted_by(model), part.rows).*measure_of(report).error)();
 }
 
 std::string parts_table(const Report& report, std::span<const PartRows> parts) {
@@ -53,29 +53,35 @@ std::string parts_table(const Report& report, std::span<const PartRows> parts) {
   for (const ReportedModel& model : report.models) header += "<th>" + escaped(model.name) + "</th>";
   if (alone) header += "<td></td>";
   Range errors;
-  for (const PartRows& part : parts) errors.include(part_mae(report, baseline, part));
+  for (const PartRows& part : parts) errors.include(part_error(report, baseline, part));
 
   for (const PartRows& part : parts) {
     body +=
         fmt::format("<tr><th>{}</th><td>{}</td>", escaped(part.name), count_text(part.rows.size()));
     for (const ReportedModel& model : report.models) {
-      const double error = part_mae(report, model, part);
-      const Gains gains = &model == &baseline ? Gains{}
-                                              : paired_gains(truth_of(report), baseline.predicted,
-                                                             model.predicted, part.rows);
-      body += fmt::format("<td>{}{}</td>", number_text(error), gain_text(gains.mae));
+      const double error = part_error(report, model, part);
+      const Gains gains = &model == &baseline
+                              ? Gains{}
+                              : paired_gains(truth_of(report), predicted_by(baseline),
+                                             predicted_by(model), part.rows);
+      body += fmt::format("<td>{}{}</td>", number_text(error),
+                          gain_text(gains.*measure_of(report).gain));
       if (alone) body += bar_cell(error, errors.high);
     }
     body += "</tr>\n";
   }
-  return table(header, body) + note(alone ? "MAE in each part."
-                                          : "MAE in each part, and under it the gain over " +
-                                                escaped(baseline.name) + " with its 95% interval.");
+  return table(header, body) +
+         note("The " + measure_of(report).name +
+              (alone ? " in each part."
+                     : " in each part, and under it the gain over " + escaped(baseline.name) +
+                           " with its 95% interval."));
 }
 
 /// One point for each part, where a table would be too long.
 std::vector<Plot> parts_plots(const Report& report, std::span<const PartRows> parts) {
-  Plot errors{"Error in every part", "rows in the part", "MAE", {}, Plot::Style::points, true};
+  Plot errors{"Error in every part",   "rows in the part",
+              measure_of(report).name, {},
+              Plot::Style::points,     true};
   Plot gains = errors;
   gains.title = "Gain in every part, cut at −100%";
   gains.y_label = "gain over " + report.models.front().name + ", %";
@@ -84,7 +90,7 @@ std::vector<Plot> parts_plots(const Report& report, std::span<const PartRows> pa
   for (const PartRows& part : parts) sizes.push_back(part.rows.size());
   for (const ReportedModel& model : report.models) {
     Series& error = errors.series.emplace_back(Series{model.name, sizes, {}});
-    for (const PartRows& part : parts) error.y.push_back(part_mae(report, model, part));
+    for (const PartRows& part : parts) error.y.push_back(part_error(report, model, part));
     // The baseline's series stays empty, so that a model has the same colour in both plots.
     Series& gain = gains.series.emplace_back();
     if (errors.series.size() == 1) continue;

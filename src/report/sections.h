@@ -9,21 +9,22 @@
 
 namespace architope::report_detail {
 
-inline Truth truth_of(const Report& report) {
-  return {report.actual, report.weights, report.level};
+inline Truth truth_of(const Report& report) { return {report.actual, report.weights}; }
+inline Predicted predicted_by(const ReportedModel& model) {
+  return {model.predicted, model.losses};
 }
 
 /// What a report ranks models by.
 struct Measure {
-  const char* name;  ///< With its article.
+  std::string name;
   double (ErrorSums::*error)() const;
   Gain Gains::* gain;
 };
 
 inline Measure measure_of(const Report& report) {
-  if (report.squared) return {"an RMSE", &ErrorSums::rmse, &Gains::rmse};
-  if (report.level != 0.5) return {"a pinball loss", &ErrorSums::pinball, &Gains::pinball};
-  return {"an MAE", &ErrorSums::mae, &Gains::mae};
+  if (!report.loss.empty()) return {report.loss, &ErrorSums::loss, &Gains::loss};
+  if (report.squared) return {"RMSE", &ErrorSums::rmse, &Gains::rmse};
+  return {"MAE", &ErrorSums::mae, &Gains::mae};
 }
 
 struct ScoredModel {
@@ -44,6 +45,7 @@ std::string parts_section(const Report& report, Ranking ranking);
 std::string map_section(const Report& report);
 std::string predictions_section(const Report& report, Ranking ranking);
 std::string residuals_section(const Report& report, Ranking ranking);
+std::string classes_section(const Report& report, Ranking ranking);
 std::string search_section(const Report& report);
 
 /// A gain over its interval, coloured only if it is beyond noise.

@@ -15,13 +15,13 @@ constexpr std::size_t fewest_rows_to_resample = 10;
 /// the same interval at a cost that does not grow with the table.
 constexpr std::size_t most_groups = 1000;
 
-ErrorSums row_error(const Truth& truth, std::size_t row, double predicted) {
-  const double actual = truth.actual[row], error = std::abs(predicted - actual);
+ErrorSums row_error(const Truth& truth, std::size_t row, const Predicted& predicted) {
+  const double actual = truth.actual[row], error = std::abs(predicted.values[row] - actual);
   if (!std::isfinite(error)) return {};
   const double weight = truth.weights.empty() ? 1 : truth.weights[row], size = weight * error;
-  const double tilted = size * (predicted < actual ? truth.level : 1 - truth.level);
-  if (actual == 0) return {1, weight, size, size * error, tilted};
-  return {1, weight, size, size * error, tilted, weight, size / std::abs(actual)};
+  const double own = predicted.losses.empty() ? 0 : weight * predicted.losses[row];
+  if (actual == 0) return {1, weight, size, size * error, own};
+  return {1, weight, size, size * error, own, weight, size / std::abs(actual)};
 }
 
 struct PairedSums {
@@ -62,15 +62,15 @@ ErrorSums& ErrorSums::operator+=(const ErrorSums& other) {
   absolute += other.absolute;
   squared += other.squared;
   mass += other.mass;
-  tilted += other.tilted;
+  own += other.own;
   nonzero_mass += other.nonzero_mass;
   relative += other.relative;
   return *this;
 }
 
-ErrorSums error_sums(const Truth& truth, std::span<const double> predicted, Rows rows) {
+ErrorSums error_sums(const Truth& truth, const Predicted& predicted, Rows rows) {
   ErrorSums sums;
-  for (const std::size_t row : rows) sums += row_error(truth, row, predicted[row]);
+  for (const std::size_t row : rows) sums += row_error(truth, row, predicted);
   return sums;
 }
 
@@ -78,15 +78,14 @@ double relative_gain(double baseline_error, double error) {
   return error == baseline_error ? 0 : 1 - error / baseline_error;
 }
 
-Gains paired_gains(const Truth& truth, std::span<const double> baseline,
-                   std::span<const double> predicted, Rows rows) {
+Gains paired_gains(const Truth& truth, const Predicted& baseline, const Predicted& predicted,
+                   Rows rows) {
   // The engine's output is the same in every standard library; that of a distribution is not.
   std::mt19937_64 random(rows.size());
   PairedSums total;
   std::vector<PairedSums> groups;
   for (const std::size_t row : rows) {
-    const PairedSums pair{row_error(truth, row, baseline[row]),
-                          row_error(truth, row, predicted[row])};
+    const PairedSums pair{row_error(truth, row, baseline), row_error(truth, row, predicted)};
     if (pair.baseline.rows == 0 || pair.model.rows == 0) continue;
     total += pair;
     if (groups.size() < most_groups) {
@@ -100,8 +99,7 @@ Gains paired_gains(const Truth& truth, std::span<const double> baseline,
     for (std::size_t i = 0; i < groups.size(); ++i) sums += groups[random() % groups.size()];
   }
   return {gain_in(&ErrorSums::mae, total, resamples), gain_in(&ErrorSums::mape, total, resamples),
-          gain_in(&ErrorSums::rmse, total, resamples),
-          gain_in(&ErrorSums::pinball, total, resamples)};
+          gain_in(&ErrorSums::rmse, total, resamples), gain_in(&ErrorSums::loss, total, resamples)};
 }
 
 Spread spread_of(std::span<const double> values) {

@@ -14,23 +14,28 @@ std::vector<std::size_t> all_rows(std::size_t count);
 struct Truth {
   std::span<const double> actual;
   std::span<const float> weights;  ///< Empty if rows count alike.
-  double level = 0.5;              ///< Of the pinball loss.
+};
+
+/// What a model says of each row.
+struct Predicted {
+  std::span<const double> values;
+  std::span<const double> losses;  ///< Of the task's own loss; may be empty.
 };
 
 /// Weighted sums of errors, which add over disjoint rows. A mean of no rows is NaN.
 struct ErrorSums {
-  double rows = 0, mass = 0, absolute = 0, squared = 0, tilted = 0;
+  double rows = 0, mass = 0, absolute = 0, squared = 0, own = 0;
   double nonzero_mass = 0, relative = 0;  ///< A zero target has no relative error.
 
   ErrorSums& operator+=(const ErrorSums& other);
   double mae() const { return absolute / mass; }
   double mape() const { return relative / nonzero_mass; }
   double rmse() const { return std::sqrt(squared / mass); }
-  double pinball() const { return tilted / mass; }
+  double loss() const { return own / mass; }
 };
 
 /// Leaves out rows where either value is not finite.
-ErrorSums error_sums(const Truth& truth, std::span<const double> predicted, Rows rows);
+ErrorSums error_sums(const Truth& truth, const Predicted& predicted, Rows rows);
 
 /// The share of the baseline's error that a model removes, and its 95% interval.
 struct Gain {
@@ -41,14 +46,14 @@ struct Gain {
 };
 
 struct Gains {
-  Gain mae, mape, rmse, pinball;
+  Gain mae, mape, rmse, loss;
 };
 
 double relative_gain(double baseline_error, double error);
 
 /// A seeded bootstrap that draws the same rows for both models, from those that both predict.
-Gains paired_gains(const Truth& truth, std::span<const double> baseline,
-                   std::span<const double> predicted, Rows rows);
+Gains paired_gains(const Truth& truth, const Predicted& baseline, const Predicted& predicted,
+                   Rows rows);
 
 struct Spread {
   double mean, deviation;

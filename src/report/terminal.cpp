@@ -4,6 +4,7 @@
 
 #include "base/message.h"
 #include "base/text.h"
+#include "model/explain.h"
 #include "report/from_model.h"
 #include "report/markup.h"
 #include "report/statistics.h"
@@ -46,9 +47,10 @@ std::string percent(double share) {
 std::string settings_text(const Json& settings) {
   const Json unremarkable = {{"family", "dense"}, {"depth", 1}, {"power", 1.0}, {"trend", true}};
   std::vector<std::string> words;
-  for (const char* key : {"family", "rate", "height", "s", "depth", "epochs", "input-dropout",
-                          "dropout", "weight-decay", "bins", "leaves", "penalty", "waves", "grid",
-                          "codes", "means", "power", "trend", "linear"}) {
+  for (const char* key :
+       {"family",  "rate",         "height", "s",      "depth",   "epochs", "input-dropout",
+        "dropout", "weight-decay", "bins",   "leaves", "penalty", "waves",  "grid",
+        "codes",   "means",        "pairs",  "power",  "trend",   "linear"}) {
     const Json value = settings.value(key, Json());
     const Json usual = unremarkable.value(key, value.is_boolean() ? Json(false) : Json(0));
     if (!value.is_null() && value != usual)
@@ -62,36 +64,65 @@ std::string settings_text(const Json& settings) {
   return fmt::format("{}", fmt::join(words, ", "));
 }
 
-std::string metrics_text(const Metrics& metrics) {
-  std::string text;
-  for (const auto& [name, value] : metrics.own) text += fmt::format("{} {}, ", name, figure(value));
-  text += fmt::format("MAE {}, RMSE {}, MAPE {}%, R2 {}, bias {}", figure(metrics.mae),
-                      figure(metrics.rmse), figure(metrics.mape), figure(metrics.r2),
-                      figure(metrics.bias));
+std::string metrics_text(const Metrics& metrics, const Task& task) {
+  std::vector<std::string> words, levels;
+  for (const auto& [name, value] : metrics.own) {
+    if (name.starts_with("below_")) {
+      levels.push_back(fmt::format("{} for {}", percent(value), name.substr(6)));
+      continue;
+    }
+    words.insert(name == task.main_metric() ? words.begin() : words.end(),
+                 metric_title(name) + " " + figure(value));
+  }
+  if (task.classes().empty()) {
+    words.push_back(fmt::format("MAE {}, RMSE {}, MAPE {}%, R2 {}, bias {}", figure(metrics.mae),
+                                figure(metrics.rmse), figure(metrics.mape), figure(metrics.r2),
+                                figure(metrics.bias)));
+  }
+  std::string text = fmt::format("{}", fmt::join(words, ", "));
   if (metrics.zero_targets > 0)
     text += fmt::format(" (MAPE leaves out {} zero targets)", metrics.zero_targets);
+  if (!levels.empty())
+    text += fmt::format("\n  Targets at or below each quantile: {}.", fmt::join(levels, ", "));
   return text + "\n";
 }
 
-/// The figure that a task is judged by, with its name.
-std::pair<std::string, double> judged_figure(const Metrics& metrics, const Task& task) {
-  if (!metrics.own.empty()) return *metrics.own.begin();
-  return task.traits().degree == 2 ? std::pair("RMSE", metrics.rmse)
-                                   : std::pair("MAE", metrics.mae);
-}
-
 std::string score_text(const Score& score, const Task& task) {
-  std::string text = metrics_text(score.all);
+  std::string text = metrics_text(score.all, task);
   if (score.baseline) {
-    const auto [name, plain] = judged_figure(*score.baseline, task);
-    const double by_chance = std::max(0.02, 1 / std::sqrt(score.all.rows));
-    const bool useless = !(judged_figure(score.all, task).second < (1 - by_chance) * plain);
-    text += fmt::format("  One value for all these rows would have {} {}{}.\n", name, figure(plain),
+    const std::string name = task.main_metric();
+    const double plain = score.baseline->named(name),
+                 by_chance = std::max(0.02, 1 / std::sqrt(score.all.rows));
+    const bool useless = !(score.all.named(name) < (1 - by_chance) * plain);
+    text += fmt::format("  {} for all these rows would have {} {}{}.\n",
+                        task.classes().empty() ? "One value" : "The same probabilities",
+                        metric_title(name), figure(plain),
                         useless ? ", so the model adds little or nothing" : "");
   }
   for (const auto& [name, own] : score.targets)
-    text += fmt::format("  {}: {}", name, metrics_text(own));
+    text += fmt::format("  {}: {}", name, metrics_text(own, task));
   return text;
+}
+
+std::string confusion_text(const Metrics& metrics, const Names& classes) {
+  constexpr std::size_t kMostShown = 20;
+  if (classes.empty() || classes.size() > kMostShown) return {};
+  Cells table = {{"actual \\ predicted"}};
+  for (std::size_t k = 0; k < classes.size(); ++k) {
+    table[0].push_back(classes[k]);
+    auto& row = table.emplace_back(1, classes[k]);
+    for (const double rows : metrics.confusion.at(k)) row.push_back(figure(rows));
+  }
+  return "\n" + aligned(table);
+}
+
+std::string target_text(const Task& task) {
+  const Names classes = task.classes();
+  if (classes.empty()) return "target";
+  const std::size_t shown = std::min<std::size_t>(classes.size(), 8);
+  return fmt::format("target, {} classes: {}{}", classes.size(),
+                     fmt::join(std::span(classes).first(shown), ", "),
+                     shown < classes.size() ? " and more" : "");
 }
 
 std::string bias_advice(const Score& score, const Task& task) {
@@ -138,7 +169,8 @@ std::string parts_text(const Model& model, bool full) {
   std::string text = names.size() > 1 ? "\n" + aligned(table, "l    ll") : "";
   if (!full && names.size() > kMostShown + 1) text += "  `inspect` lists the other parts.\n";
   if (full && !importance.empty())
-    text += "\nRise in MAE when a column is shuffled:\n" + aligned(importance, "ll");
+    text += fmt::format("\nRise in {} when a column is shuffled:\n{}",
+                        metric_title(importance_metric(*model.task)), aligned(importance, "ll"));
   return text;
 }
 
@@ -158,13 +190,28 @@ std::string json_text(const Json& value) {
 }
 
 std::string comparison_summary(const std::vector<ComparedModel>& models, const Options& options) {
+  const Task& task = *models.at(0).model.task;
+  const bool classes = !task.classes().empty();
+  const std::string repeated = importance_metric(task);
+  const double unit = repeated == "mae" ? options.unit : 1;
   Cells table = {
       {"model", "test MAE", "MAPE", "MSE", "train MAE", "MAPE", "MSE", "T-time", "P-time"}};
+  if (classes)
+    table = {{"model", "test log loss", "AUC", "accuracy", "train log loss", "AUC", "accuracy",
+              "T-time", "P-time"}};
+  const bool own = !classes && models[0].test.own.contains(task.main_metric());
+  if (own) table[0].insert(table[0].begin() + 1, "test " + metric_title(task.main_metric()));
   Cells winners;
   std::string notes;
   for (const ComparedModel& model : models) {
     auto& row = table.emplace_back(1, model.name);
+    if (own) row.push_back(figure(model.test.named(task.main_metric())));
     for (const Metrics& metrics : {model.test, model.train}) {
+      if (classes) {
+        for (const char* name : {"log_loss", "auc", "accuracy"})
+          row.push_back(figure(metrics.named(name)));
+        continue;
+      }
       row.insert(row.end(), {figure(metrics.mae / options.unit), figure(metrics.mape),
                              figure(metrics.mse / options.unit / options.unit)});
     }
@@ -179,9 +226,9 @@ std::string comparison_summary(const std::vector<ComparedModel>& models, const O
     }
     if (model.repeats.size() > 1) {
       const auto [mean, deviation] = report_detail::spread_of(model.repeats);
-      notes += fmt::format("{}: test MAE over {} seeds is {} +/- {}.\n", model.name,
-                           model.repeats.size(), figure(mean / options.unit),
-                           figure(deviation / options.unit));
+      notes += fmt::format("{}: test {} over {} seeds is {} +/- {}.\n", model.name,
+                           metric_title(repeated), model.repeats.size(), figure(mean / unit),
+                           figure(deviation / unit));
     }
   }
   if (options.unit != 1) notes += fmt::format("Errors are in units of {}.\n", options.unit);
@@ -195,7 +242,7 @@ std::string model_summary(const Model& model, bool full) {
   const Record& record = model.record;
   Cells columns;
   for (const ColumnFormat& target : model.schema.targets)
-    columns.push_back({target.name, "target"});
+    columns.push_back({target.name, target_text(*model.task)});
   for (const Input& input : model.schema.inputs) columns.push_back({input.name, describe(input)});
   for (const auto& [name, why] : record.left_out) columns.push_back({name, "left out: " + why});
   std::string text = "Columns:\n" + aligned(columns, "ll");
@@ -232,22 +279,29 @@ std::string model_summary(const Model& model, bool full) {
 std::string evaluation_summary(const Json& evaluation, const Task& task) {
   Json figures = evaluation;
   for (const char* key : {"parts", "coverage", "width", "composite_norm", "local_metric", "loss",
-                          "worst_part", "worst_part_mae"})
+                          "worst_part", "worst_part_mae", "classes"})
     figures.erase(key);
   const Score score = figures;
+  const Names classes = task.classes();
+  Names shown = classes.empty() ? Names{"mae", "rmse", "bias"} : Names{"auc", "accuracy"};
+  if (std::ranges::count(shown, task.main_metric()) == 0)
+    shown.insert(shown.begin(), task.main_metric());
   const bool intervals = evaluation.contains("coverage");
-  Cells table = {{"part", "rows", "MAE", "RMSE", "bias", intervals ? "coverage" : "",
-                  intervals ? "width" : ""}};
+  Cells table = {{"part", "rows"}};
+  std::ranges::transform(shown, std::back_inserter(table[0]), metric_title);
+  if (intervals)
+    table[0].insert(table[0].end(), {"coverage", classes.empty() ? "width" : "classes in a set"});
   const auto add = [&](const std::string& name, const Json& own) {
-    table.push_back({name, own["rows"].dump(), figure(own["mae"]), figure(own["rmse"]),
-                     figure(own["bias"]),
-                     intervals ? fmt::format("{:.1f}%", 100 * own["coverage"].get<double>()) : "",
-                     intervals ? figure(own["width"]) : ""});
+    auto& row = table.emplace_back(Names{name, own["rows"].dump()});
+    for (const std::string& key : shown) row.push_back(figure(own[key]));
+    if (intervals) row.insert(row.end(), {percent(own["coverage"]), figure(own["width"])});
   };
   for (const auto& [name, own] : evaluation["parts"].items()) add(name, own);
   if (evaluation["parts"].size() > 1) add("all parts", evaluation);
-  return fmt::format("{}{}\n{}\nComposite norm {}, local metric {}, worst part's MAE {} ({}).\n",
-                     score_text(score, task), bias_advice(score, task), aligned(table),
+  const std::string text =
+      score_text(score, task) + bias_advice(score, task) + "\n" + aligned(table);
+  if (!classes.empty()) return text + confusion_text(score.all, classes);
+  return fmt::format("{}\nComposite norm {}, local metric {}, worst part's MAE {} ({}).\n", text,
                      figure(evaluation["composite_norm"]), figure(evaluation["local_metric"]),
                      figure(evaluation["worst_part_mae"]), plain_text(evaluation["worst_part"]));
 }
@@ -281,7 +335,9 @@ std::string export_summary(const Model& model, double interval) {
   return aligned(table, "lll") +
          "A missing number is NaN, and a missing label is \"\". Labels must match exactly.\n" +
          (model.intervals.spread && interval > 0
-              ? fmt::format("Its intervals have a coverage of {}.\n", interval)
+              ? fmt::format("Its {} have a coverage of {}.\n",
+                            model.task->classes().empty() ? "intervals" : "sets of classes",
+                            interval)
               : "");
 }
 

@@ -10,6 +10,10 @@ std::string bold_name(const ScoredModel& scored) {
   return "<b>" + escaped(scored.model->name) + "</b>";
 }
 
+std::string with_article(const Report& report) {
+  return (report.loss.empty() ? "an " : "a ") + measure_of(report).name;
+}
+
 struct Lead {
   Gain gain;
   std::string doubt;  ///< Completes "the difference is"; empty if the lead is beyond noise.
@@ -17,13 +21,13 @@ struct Lead {
 
 Lead lead_of(const Report& report, const ReportedModel& best, const ReportedModel& other) {
   const auto rows = all_rows(report.actual.size());
-  const Gains gains = paired_gains(truth_of(report), other.predicted, best.predicted, rows);
+  const Gains gains = paired_gains(truth_of(report), predicted_by(other), predicted_by(best), rows);
   const Gain gain = gains.*measure_of(report).gain;
   if (std::isnan(gain.low)) return {gain, "on too few rows to tell from noise"};
   if (gain.low <= 0) return {gain, "within noise"};
-  // Only the MAE is kept for each seed.
-  const bool repeated =
-      measure_of(report).gain == &Gains::mae && best.repeats.size() > 1 && other.repeats.size() > 1;
+  // Only one figure is kept for each seed.
+  const bool repeated = measure_of(report).name == report.importance_in &&
+                        best.repeats.size() > 1 && other.repeats.size() > 1;
   if (repeated && !lower_across_seeds(best.repeats, other.repeats)) {
     return {gain, "within noise from seed to seed"};
   }
@@ -33,7 +37,7 @@ Lead lead_of(const Report& report, const ReportedModel& best, const ReportedMode
 std::string single_model_verdict(const Report& report, const ScoredModel& only) {
   return fmt::format("{} predicts {} with {} of {} on {}.", bold_name(only),
                      report.target.empty() ? "the target" : escaped(report.target),
-                     measure_of(report).name, number_text(only.error(report)),
+                     with_article(report), number_text(only.error(report)),
                      count_text(only.errors.rows, "row"));
 }
 
@@ -51,7 +55,7 @@ std::string verdict(const Report& report, Ranking ranking) {
   }
   const auto [gain, doubt] = lead_of(report, *best.model, *rival->model);
   const std::string errors = fmt::format("{} has {} of {} against {} for {}", bold_name(best),
-                                         measure_of(report).name, number_text(best.error(report)),
+                                         with_article(report), number_text(best.error(report)),
                                          number_text(rival->error(report)), bold_name(*rival));
   if (!doubt.empty()) return fmt::format("No clear winner: {}, a difference {}.", errors, doubt);
 

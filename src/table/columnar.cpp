@@ -71,8 +71,9 @@ arrow::Result<Cells> to_cells(std::shared_ptr<arrow::Array> array, const Request
   }
   Cells cells;
   const auto kind = kind_of(array->type_id());
-  const bool open = !request.kind && arrow::is_integer(array->type_id());  // Codes or dates, maybe.
-  if (kind != ColumnKind::category && kind == request.kind.value_or(kind) && !open) {
+  const auto asked = request.target && !request.kind ? ColumnKind::number : request.kind;
+  const bool open = !asked && arrow::is_integer(array->type_id());  // Codes or dates, maybe.
+  if (kind != ColumnKind::category && kind == asked.value_or(kind) && !open) {
     cells.kind = kind;
     ARROW_ASSIGN_OR_RAISE(cells.values, to_values(array));
     return cells;

@@ -62,12 +62,12 @@ std::vector<Request> select_columns(std::span<const std::string> names, const Re
   const auto add = [&](std::size_t index, const std::optional<ColumnFormat>& known) {
     Request request{index, known ? known->name : names[index], {}, known, targets.contains(index)};
     request.lenient = numeric.contains(index) || (known && known->lenient);
-    if (request.target || request.lenient) request.kind = ColumnKind::number;
+    if ((request.target && !options.classes) || request.lenient) request.kind = ColumnKind::number;
     if (categorical.contains(index)) {
       if (request.kind) {
-        throw UsageError(
-            message("--categorical cannot name {}: {}.", quote(request.name),
-                    request.target ? "it is a target" : message("--numeric does too")));
+        throw UsageError(message("--categorical cannot name {}: {}.", quote(request.name),
+                                 request.lenient ? message("--numeric does too")
+                                                 : "it is a target that must hold numbers"));
       }
       request.kind = ColumnKind::category;
     }

@@ -223,6 +223,20 @@ Spelling accept(const ColumnText& column, const Rows& rows, const Readings& read
   column.refuse(stray, problem + message("name it with --missing."));
 }
 
+// Numbers with words or units among them must not pass for classes.
+Spelling numbers_or_classes(const ColumnText& column, const Rows& rows) {
+  const Readings readings = read_as_numbers(column, rows);
+  if (2 * readings.count >= rows.size()) return accept(column, rows, readings, ColumnKind::number);
+  if (!doubt_about_labels(column, rows).empty()) {
+    column.refuse(
+        rows[0],
+        message("is not a number, and the target has too many such cells to be classes. Remove any "
+                "words and units from them, or pass --categorical {}.",
+                quote(column.request.name)));
+  }
+  return {.kind = ColumnKind::category};
+}
+
 }  // namespace
 
 std::string ColumnText::place(std::size_t row) const {
@@ -258,6 +272,7 @@ Spelling choose_spelling(const ColumnText& column, std::optional<ColumnKind> kin
     spelling.warning = doubt_about_unit(column, rows, spelling);
     return spelling;
   }
+  if (column.request.target) return numbers_or_classes(column, rows);
   // Dates first: under --date-format %Y%m%d they look like numbers too.
   for (const auto tried : {ColumnKind::date, ColumnKind::time, ColumnKind::number}) {
     if (tried == ColumnKind::number && are_codes(column, rows)) break;

@@ -4,6 +4,18 @@
 #include "nn/tensors.h"
 
 namespace architope {
+namespace {
+
+const std::map<std::string, double Metrics::*> kSharedFigures = {
+    {"mae", &Metrics::mae},   {"mape", &Metrics::mape}, {"mse", &Metrics::mse},
+    {"rmse", &Metrics::rmse}, {"r2", &Metrics::r2},     {"bias", &Metrics::bias}};
+
+}  // namespace
+
+double Metrics::named(const std::string& name) const {
+  if (kSharedFigures.contains(name)) return this->*kSharedFigures.at(name);
+  return own.contains(name) ? own.at(name) : NAN;
+}
 
 Metrics measure(const Tensor& predicted, const Tensor& actual, const std::vector<float>& weights) {
   const Tensor error = predicted - actual, nonzero = actual.ne(0);
@@ -26,23 +38,20 @@ Metrics measure(const Tensor& predicted, const Tensor& actual, const std::vector
 }
 
 void to_json(Json& json, const Metrics& metrics) {
-  json = {{"mae", metrics.mae},   {"mape", metrics.mape},
-          {"mse", metrics.mse},   {"rmse", metrics.rmse},
-          {"r2", metrics.r2},     {"bias", metrics.bias},
-          {"rows", metrics.rows}, {"zero_targets", metrics.zero_targets}};
-  json.update(Json(metrics.own));
+  json = metrics.own;
+  json.update({{"rows", metrics.rows}, {"zero_targets", metrics.zero_targets}});
+  for (const auto& [name, figure] : kSharedFigures) json[name] = metrics.*figure;
+  if (!metrics.confusion.empty()) json["confusion"] = metrics.confusion;
 }
 
 void from_json(const Json& json, Metrics& metrics) {
-  const std::map<std::string, double*> shared = {{"mae", &metrics.mae}, {"mape", &metrics.mape},
-                                                 {"mse", &metrics.mse}, {"rmse", &metrics.rmse},
-                                                 {"r2", &metrics.r2},   {"bias", &metrics.bias}};
   metrics.rows = count_at(json, "rows");
   metrics.zero_targets = count_at(json, "zero_targets");
+  metrics.confusion = json.value("confusion", metrics.confusion);
   for (const auto& [key, value] : json.items()) {
-    if (key == "rows" || key == "zero_targets") continue;
+    if (key == "rows" || key == "zero_targets" || key == "confusion") continue;
     // JSON has null for a number that is not finite.
-    (shared.contains(key) ? *shared.at(key) : metrics.own[key]) =
+    (kSharedFigures.contains(key) ? metrics.*kSharedFigures.at(key) : metrics.own[key]) =
         value.is_null() ? NAN : value.get<double>();
   }
 }

@@ -25,20 +25,13 @@ void curve_by_residuals(const Task& task, std::span<const float> scores, std::sp
   for (std::size_t i = 0; i < y.size(); ++i) curvatures[i] /= residual(i);
 }
 
-void curve_by_differences(const Task& task, std::span<const float> scores, std::span<const float> y,
-                          int rows, int targets, Parabolas& parabolas) {
-  constexpr float kStep = 0.05F;
-  const int width = task.width(targets);
-  for (int k = 0; k < width; ++k) {
-    std::vector<float> moved(scores.begin(), scores.end());
-    for (int r = 0; r < rows; ++r) moved[r * width + k] += kStep;
-    task.slopes(y.data(), rows, targets, moved.data());
-    for (int i = k; i < moved.size(); i += width) {
-      // No row asks for a step of more than 10.
-      const float slope = parabolas.slopes[i];
-      parabolas.curvatures[i] = std::max({(moved[i] - slope) / kStep, std::abs(slope) / 10, 1e-6F});
-    }
-  }
+void curve_by_task(const Task& task, std::span<const float> scores, std::span<const float> y,
+                   int rows, int targets, Parabolas& parabolas) {
+  auto& [slopes, curvatures] = parabolas;
+  task.curvatures(y.data(), rows, targets, scores.data(), slopes.data(), curvatures.data());
+  // No row asks for a step of more than 10.
+  for (std::size_t i = 0; i < slopes.size(); ++i)
+    curvatures[i] = std::max({curvatures[i], std::abs(slopes[i]) / 10, 1e-6F});
 }
 
 }  // namespace
@@ -51,7 +44,7 @@ void fit_parabolas(const Task& task, std::span<const float> scores, std::span<co
   curvatures.resize(scores.size());
   task.slopes(y.data(), rows, targets, slopes.data());
   task.traits().residual ? curve_by_residuals(task, scores, y, rows, targets, weights, curvatures)
-                         : curve_by_differences(task, scores, y, rows, targets, parabolas);
+                         : curve_by_task(task, scores, y, rows, targets, parabolas);
   for (std::size_t i = 0; i < slopes.size() && !weights.empty(); ++i) {
     slopes[i] *= weights[i / width];
     curvatures[i] *= weights[i / width];

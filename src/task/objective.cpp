@@ -3,6 +3,15 @@
 #include <numeric>
 
 namespace architope {
+namespace {
+
+Tensor shares_of(const Tensor& values, const std::vector<float>& weights) {
+  const Tensor weight = weights.empty() ? at::ones({values.size(0)}, at::kDouble)
+                                        : to_tensor(weights).to(at::kDouble);
+  return weight / weight.sum();
+}
+
+}  // namespace
 
 Objective::Objective(TaskPtr task, const Dataset& data, const Rows& rows)
     : task_(std::move(task)), sized_(task_), data_(data) {
@@ -44,21 +53,25 @@ double Objective::mean(const Tensor& scores, const Rows& rows) const {
   return std::isnan(mean) ? INFINITY : mean;
 }
 
-Tensor centre_of(const Task& task, const Tensor& values, const std::vector<float>& weights) {
+Tensor weighted_means(const Tensor& values, const std::vector<float>& weights) {
+  return values.t().mv(shares_of(values, weights));
+}
+
+Tensor weighted_quantiles(const Tensor& values, double level, const std::vector<float>& weights) {
   const std::int64_t rows = values.size(0), run = std::min<std::int64_t>(kPooledRows, rows);
-  Tensor weight =
-      weights.empty() ? at::ones({rows}, at::kDouble) : to_tensor(weights).to(at::kDouble);
-  weight = weight / weight.sum();
-  const Task::Traits traits = task.traits();
-  if (traits.degree == 2) return values.t().mv(weight);
-  std::vector<Tensor> centres;
+  const Tensor shares = shares_of(values, weights);
+  std::vector<Tensor> quantiles;
   for (const Tensor& column : values.unbind(1)) {
     const auto [sorted, order] = column.sort(/*stable=*/true, 0, false);
-    const auto below =
-        weight.take(order).cumsum(0).lt(traits.level.value_or(0.5)).sum().item<std::int64_t>();
-    centres.push_back(sorted.narrow(0, std::clamp(below - 1, 0L, rows - run), run).mean());
+    const auto below = shares.take(order).cumsum(0).lt(level).sum().item<std::int64_t>();
+    quantiles.push_back(sorted.narrow(0, std::clamp(below - 1, 0L, rows - run), run).mean());
   }
-  return at::stack(centres);
+  return at::stack(quantiles);
+}
+
+Tensor best_constant(const Task& task, const Tensor& y, const std::vector<float>& weights) {
+  const int width = task.width(static_cast<int>(y.size(1)));
+  return task.best_shift({at::zeros({y.size(0), width}, at::kDouble), y, weights});
 }
 
 }  // namespace architope

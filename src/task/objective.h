@@ -33,8 +33,12 @@ class Objective {
   Tensor factors_;  ///< Undefined for one target, or if residuals have no meaning.
 };
 
-/// float64 [columns]: the one value for each column of `values` that suits the loss of a residual
-/// task. `weights` may be empty.
-Tensor centre_of(const Task& task, const Tensor& values, const std::vector<float>& weights);
+/// float64 [columns]: a figure for each column of `values`. `weights` may be empty. A quantile is
+/// the mean of `kPooledRows` values.
+Tensor weighted_means(const Tensor& values, const std::vector<float>& weights);
+Tensor weighted_quantiles(const Tensor& values, double level, const std::vector<float>& weights);
+
+/// float64 [width]: the best scores to give every row of `y`. Undefined if the task cannot say.
+Tensor best_constant(const Task& task, const Tensor& y, const std::vector<float>& weights);
 
 }  // namespace architope

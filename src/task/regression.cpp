@@ -1,8 +1,10 @@
-#include "task/regression.h"
+
 
 #include <fmt/format.h>
 
+#include <set>
 #include "base/text.h"
+#include "task/built_in.h"
 
 namespace architope {
 namespace {
@@ -71,6 +73,7 @@ struct Pinball final : ResidualTask<Pinball> {
                                                       const Tensor& y) const override {
     return {{"pinball", losses(outputs, y)}};
   }
+  [[nodiscard]] std::string main_metric() const override { return "pinball"; }
   [[nodiscard]] Tensor of(const Tensor& error) const {
     return at::maximum(error * (1 - level), error * -level);
   }
@@ -85,10 +88,20 @@ TaskPtr with_no_parameter(const std::string& parameter) {
   return parameter.empty() ? std::make_shared<Own>() : nullptr;
 }
 
-template <class Own>
-TaskPtr with_parameter_below(double bound, const std::string& parameter) {
-  const double value = to_number(parameter).value_or(0);
-  return value > 0 && value < bound ? std::make_shared<Own>(value) : nullptr;
+TaskPtr make_huber(const std::string& parameter) {
+  const double delta = parameter.empty() ? 0.5 : to_number(parameter).value_or(0);
+  return delta > 0 && delta < 1e6 ? std::make_shared<Huber>(delta) : nullptr;
+}
+
+TaskPtr make_quantiles(const std::string& parameter) {
+  std::set<double> levels;
+  for (const std::string& text : split_at(parameter, ',')) {
+    const double level = to_number(text).value_or(0);
+    if (!(level > 0 && level < 1) || !levels.insert(level).second) return nullptr;
+  }
+  if (levels.empty() || levels.size() > kMostLevels) return nullptr;
+  return levels.size() == 1 ? std::make_shared<Pinball>(*levels.begin())
+                            : quantiles_task({levels.begin(), levels.end()});
 }
 
 }  // namespace
@@ -96,12 +109,8 @@ TaskPtr with_parameter_below(double bound, const std::string& parameter) {
 std::map<std::string, TaskMaker> regression_tasks() {
   return {{"mae", with_no_parameter<Absolute>},
           {"mse", with_no_parameter<Squared>},
-          {"huber",
-           [](const std::string& delta) {
-             return with_parameter_below<Huber>(1e6, delta.empty() ? "0.5" : delta);
-           }},
-          {"quantile",
-           [](const std::string& level) { return with_parameter_below<Pinball>(1, level); }}};
+          {"huber", make_huber},
+          {"quantile", make_quantiles}};
 }
 
 }  // namespace architope

@@ -44,7 +44,7 @@ INSTANTIATE_TEST_SUITE_P(
         Mistake{"Syntax", "architope compare data.csv --config broken.json --out out", 2, "line 2"},
         Mistake{"File", "architope compare absent.csv --target y --out out", 1, "absent.csv"},
         Mistake{"Column", kCompareSmall + " --partition prat", 1, R"("part")"},
-        Mistake{"Device", kCompareSmall + " --device cuda", 2, "CUDA"},
+        Mistake{"Device", "CUDA_VISIBLE_DEVICES= " + kCompareSmall + " --device cuda", 2, "CUDA"},
         Mistake{"Target", "architope fit data.csv --target z --out m", 1, R"(no column "z")"},
         Mistake{"Folder", "architope fit data.csv --target y --out absent/m", 1, "absent/m"},
         Mistake{"Model", "architope predict data.csv data.csv", 1, "not a model file"}),

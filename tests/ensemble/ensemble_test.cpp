@@ -61,8 +61,8 @@ TEST(Portfolio, HasEveryLearnerEarlyAndSuitsTablesOfAnySize) {
   const Dataset data{
       {{{"x"}}}, at::zeros({300'000, 1}, at::kDouble), at::zeros({300'000, 1}, at::kDouble)};
   for (const int rows : {2, 300'000}) {
-    const auto candidates =
-        suited_candidates(stored_portfolio(), data, all_rows(rows), make_task("mse"), true);
+    const auto candidates = suited_candidates(stored_portfolio(*make_task("mse")), data,
+                                              all_rows(rows), make_task("mse"), true);
     ASSERT_EQ(candidates.size(), plan_for(Effort::thorough).candidates);
     std::set<std::string> families;
     for (const Candidate& own :

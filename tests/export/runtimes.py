@@ -73,9 +73,13 @@ def write_csv(path, table):
         writer.writerows(map(cell, table, row) for row in zip(*table.values(), strict=True))
 
 
-def run_torchscript(module, table):
+def script_inputs(table):
     numbers = {k: torch.from_numpy(v) for k, v in table.items() if v.dtype != object}
-    labels = {k: list(v) for k, v in table.items() if v.dtype == object}
+    return numbers, {k: list(v) for k, v in table.items() if v.dtype == object}
+
+
+def run_torchscript(module, table):
+    numbers, labels = script_inputs(table)
     values, parts, lower, upper = module.details(numbers, labels)
     torch.testing.assert_close(module(numbers, labels), values, equal_nan=True)
     return parts, [x.numpy() for x in (values, lower, upper) if x.shape[1] > 0]
@@ -221,6 +225,57 @@ class Exports(unittest.TestCase):
                     config = {"partition": "none", "candidates": [candidate], "target": target}
                     self.train("fit", "m.architope", effort="quick", **config)
                     self.check_fitted([kind])
+
+    def named_outputs(self, table, *flags):
+        """The outputs of m.architope by name: from TorchScript, and from ONNX."""
+        for name in ["model.pt", "model.onnx"]:
+            self.architope("export", "m.architope", "--out", name, *flags)
+        module = torch.jit.load(self.folder / "model.pt")
+        script = {k: v.numpy() for k, v in module.outputs(*script_inputs(table)).items()}
+        if module.classes:
+            script["prediction"] = np.array(module.classes)[script["prediction"].astype(int)]
+        session = onnxruntime.InferenceSession(self.folder / "model.onnx")
+        values = session.run(None, {column.name: table[column.name] for column in session.get_inputs()})
+        return script, {own.name.rstrip("_"): x for own, x in zip(session.get_outputs(), values, strict=True)}
+
+    def test_each_task(self):
+        table, targets = make_table(900, seed=1)
+        y, new = targets["y"], new_rows()
+        for own in (table, new):
+            own["years"] = np.linspace(0.1, 2, len(own["x1"]))
+        write_csv(self.folder / "new.csv", new)
+        pairs = [{"family": "trees", "epochs": 30, "pairs": 40, "counts": True}]
+        for target, config in [
+            (np.where(y > 200, "Yes", "No"), {}),
+            (np.array(REGIONS)[np.digitize(y, [130, 200, 330])], {"candidates": pairs}),
+            (np.round(y * table["years"] / 50), {"exposure": "years"}),
+            (y, {"loss": "quantile:0.1,0.5,0.9"}),
+        ]:
+            write_csv(self.folder / "train.csv", table | {"y": target, "z": y})
+            self.train("fit", "m.architope", effort="quick", **config)
+            text = self.architope("predict", "m.architope", "new.csv", "--interval", "0.9")
+            rows = list(csv.DictReader(io.StringIO(text)))
+            for outputs in self.named_outputs(new):
+                self.assertEqual(set(outputs), set(rows[0]))
+                for name in set(outputs) - {"part"}:
+                    found, expected = outputs[name], np.array([row[name] for row in rows])
+                    if name == "set":
+                        found = np.array(["|".join(np.unique(target)[x > 0]) for x in found])
+                    if found.dtype.kind == "f":
+                        expected = expected.astype(float)
+                        gap = np.abs(found[:, 0] - expected).max() / expected.std()
+                        self.assertLess(gap, 10 * TOLERANCE, (name, config))
+                    else:
+                        self.assertEqual(list(found.ravel()), list(expected), (name, config))
+
+    def test_directions_hold_inside_and_beyond_the_range(self):
+        self.train("fit", "m.architope", effort="quick", partition="size", increasing=["x1"])
+        lines = {name: column[:80].repeat(101) for name, column in new_rows().items()}
+        lines["x1"] = np.tile(0.5 + np.linspace(-2, 2, 101) ** 3, 80)
+        for outputs in self.named_outputs(lines):
+            steps = np.diff(outputs["prediction"].reshape(80, 101))
+            self.assertGreater(steps.min(), -1e-3)  # Of targets in the hundreds.
+            self.assertGreater(steps.sum(1).mean(), 50)
 
     def test_constructions(self):
         table = {"x": np.linspace(-0.2, 1.2, 99), "x1": np.linspace(-0.1, 1.1, 99)}

@@ -20,7 +20,8 @@ TEST(Objective, IsTheWeightedLossInTheTargetsUnits) {
 }
 
 TEST(Objective, UnknownLossIsRefusedWithTheChoices) {
-  for (const char* text : {"l1", "quantile", "quantile:1", "huber:-1", "huber:1x"}) {
+  for (const char* text : {"l1", "quantile", "quantile:1", "huber:-1", "huber:1x", "tweedie:2",
+                           "poisson:1", "quantile:0.1,0.1", "quantile:0.1,"}) {
     EXPECT_THAT(refusal<UsageError>([&] { make_task(text); }), HasSubstr("quantile:Q"));
   }
 }
