@@ -1,5 +1,6 @@
 #include "learn/pairing.h"
 
+#include <ranges>
 #include <unordered_map>
 #include "architope/nn.h"
 #include "base/message.h"
@@ -57,15 +58,6 @@ class Judge {
     for (const Sums& sums : sums_)
       total += (sums.slope * sums.slope - sums.squares) / sums.curvature;
     return total;
-  }
-
-  /// Takes the steps of this pair, so that its near copies gain no more.
-  void accept(const Pair& pair) {
-    gain(pair);
-    for (std::size_t i = 0; i < left_.slopes.size(); ++i) {
-      const Sums& sums = sums_[cells_[i / width_] * width_ + i % width_];
-      left_.slopes[i] -= left_.curvatures[i] * (sums.slope - left_.slopes[i]) / sums.curvature;
-    }
   }
 
  private:
@@ -142,20 +134,12 @@ std::vector<Pair> choose_pairs(const Lesson& lesson) {
   const std::vector<Pair> possible = possible_pairs(lesson, kMostJudgedCells / rows.size());
   if (possible.empty()) return {};
   Judge judge(lesson, rows);
-  // Gains mostly fall as pairs are taken, so only the leader's needs to be brought up to date.
+  // Taking each pair's gain out before the next is judged gave worse models than this does.
   std::multimap<double, Pair, std::greater<>> ranked;
   for (const Pair& pair : possible) ranked.emplace(judge.gain(pair), pair);
   std::vector<Pair> chosen;
-  while (std::ssize(chosen) < lesson.candidate.pairs && !ranked.empty() &&
-         ranked.begin()->first > 0) {
-    auto leader = ranked.extract(ranked.begin());
-    const double gain = judge.gain(leader.mapped());
-    if (gain > 0 && (ranked.empty() || gain >= ranked.begin()->first)) {
-      judge.accept(chosen.emplace_back(leader.mapped()));
-    } else {
-      ranked.emplace(gain, leader.mapped());
-    }
-  }
+  std::ranges::copy(ranked | std::views::values | std::views::take(lesson.candidate.pairs),
+                    std::back_inserter(chosen));
   return chosen;
 }
 

@@ -75,8 +75,11 @@ std::array<Tolerance, 3> loosest_first(const std::vector<Input>& inputs, const T
 }  // namespace
 
 std::vector<std::uint64_t> copy_keys(const std::vector<Input>& inputs, const Tensor& x,
-                                     const Tensor& y, const Rows& rows) {
+                                     const Tensor& y, const Rows& rows, bool classes) {
   std::vector<std::uint64_t> keys(x.size(0));
+  double differing = 1;  // How often two rows have different classes.
+  for (const auto& [index, count] : Distribution(column_at(y, 0, classes ? rows : Rows())).counts())
+    differing -= std::pow(static_cast<double>(count) / static_cast<double>(rows.size()), 2);
   for (const Tolerance& tolerance : loosest_first(inputs, x, y, rows)) {
     Keyed keyed;
     keyed.reserve(rows.size());
@@ -85,7 +88,13 @@ std::vector<std::uint64_t> copy_keys(const std::vector<Input>& inputs, const Ten
     Keyed whole = keyed;
     add_cells(y, tolerance.y, whole);
     const double records = count_distinct(whole);
-    const bool targets_vary = records > 1.5 * count_distinct(keyed);
+    // Inputs that come again with another target are no copies, and will come again in new rows.
+    // Those
+    // of one class often agree by chance, so there a few such repeats show it.
+    const double inputs_seen = count_distinct(keyed),
+                 repeats = static_cast<double>(rows.size()) - inputs_seen;
+    const bool targets_vary =
+        records - inputs_seen > (classes ? 0.05 * repeats * differing : 0.5 * inputs_seen);
     // Records that recur all the time are a price list, say, and will come again.
     const bool recur = 3 * records < rows.size() &&
                        !(tolerance.exact && are_finely_measured(records, inputs, x, rows));

@@ -68,7 +68,7 @@ std::pair<std::string, std::string> automatic_loss(const Table& table, const Opt
     return {kLogLoss, "the target holds labels"};
   const auto counts = Distribution(to_vector<double>(y)).counts();
   const bool exposed = !options.exposure.empty();
-  if (y.size(1) == 1 && !exposed && counts.size() == 2 &&
+  if (y.size(1) == 1 && !exposed && options.zero.empty() && counts.size() == 2 &&
       std::min(counts[0].second, counts[1].second) >= kPooledRows)
     return {kLogLoss, "the target has two values"};
   const double zeros = counts.size() < 2 ? 0 : y.eq(0).to(at::kDouble).mean(0).max().item<double>();

@@ -48,11 +48,9 @@ struct Quantiles final : Task {
   void slopes(const float* y, int rows, int targets, float* scores) const override {
     const float share = 1.0F / static_cast<float>(count());
     for (int r = 0; r < rows; ++r, y += targets) {
-      for (const double level : levels) {
-        *scores =
-            share * (std::copysign(0.5F, *scores - y[targets > 1 ? &level - levels.data() : 0]) +
-                     0.5F - static_cast<float>(level));
-        ++scores;
+      for (int k = 0; k < count(); ++k, ++scores) {
+        const float error = *scores - y[targets > 1 ? k : 0];
+        *scores = share * (std::copysign(0.5F, error) + 0.5F - static_cast<float>(levels[k]));
       }
     }
   }

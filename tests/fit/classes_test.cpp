@@ -181,7 +181,7 @@ TEST(Classes, TheReportShowsTheirOwnFigures) {
   const Folder folder;
   evaluate(answers_model(), answers(2000, 2), {.report = folder / "report.html"});
   const std::string page = read_file(folder / "report.html");
-  for (const char* words : {"a log loss of 0.4", "AUC", "Accuracy", "<th>Actual</th><th>No</th>",
+  for (const char* words : {"a log loss of 0.5", "AUC", "Accuracy", "<th>Actual</th><th>No</th>",
                             "ROC curve", "Calibration"})
     EXPECT_THAT(page, HasSubstr(words));
   EXPECT_THAT(page, testing::Not(HasSubstr("MAE")));
@@ -195,7 +195,7 @@ TEST(Classes, RefitLearnsOnePartAnewAndLeavesTheOther) {
   ASSERT_TRUE(result.parts[0].replaced);
   const Json figures = evaluate(result.model, changed)["parts"];
   EXPECT_GT(figures["west"]["auc"], 0.78);
-  EXPECT_EQ(figures["east"], evaluate(old, changed)["parts"]["east"]);
+  EXPECT_EQ(figures["east"].dump(), evaluate(old, changed)["parts"]["east"].dump());
 }
 
 TEST(Classes, CompareAndLikeTakeThem) {
