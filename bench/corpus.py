@@ -66,9 +66,13 @@ def likelihood_samples(data: Path) -> Iterator[Sample]:
             rows = training_rows(data / table.file, table.target)
             # Many labels need many rows before their crosses pay.
             most = MOST_ROWS if rows.nunique().max() > 1000 and rows.shape[1] < 12 else 6000
-            yield Sample(name.split("/")[1], rows.sample(min(len(rows), most), random_state=0), "log")
+            yield Sample(
+                name.split("/")[1], rows.sample(min(len(rows), most), random_state=0), "log"
+            )
     for name, loss in (("bike_hour", "poisson"), ("ames", "gamma")):
-        yield Sample(name, training_rows(data / TABLES[name].file, TABLES[name].target, 2000), loss, 0.3)
+        yield Sample(
+            name, training_rows(data / TABLES[name].file, TABLES[name].target, 2000), loss, 0.3
+        )
     for name in ("housing", "power_plant"):
         rows = training_rows(data / TABLES[name].file, TABLES[name].target, 3000)
         y = rows.y.astype(float)

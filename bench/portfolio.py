@@ -249,7 +249,9 @@ def main() -> None:
             futures = [pool.submit(train, args.bench, folder, sample, fresh) for sample in samples]
         for table, new in zip(tables, (future.result() for future in futures), strict=True):
             table.y = new.y
-            table.scores = new.scores if table.scores is None else np.dstack([table.scores, new.scores])
+            table.scores = (
+                new.scores if table.scores is None else np.dstack([table.scores, new.scores])
+            )
             table.runs = np.hstack([table.runs, new.runs])
         chosen = choose(tables, min(LISTED, len(candidates)))
         lines = (json.dumps(candidates[i], separators=(",", ":")) for i in chosen)

@@ -122,7 +122,9 @@ class Bench:
 
 def catboost_classes(table: Table, train: Any, test: Any, labels: list[str]) -> tuple[Any, Figures]:
     def learn(x: Any, _: Any) -> list[Any]:
-        model = catboost.CatBoostClassifier(thread_count=1, verbose=False, allow_writing_files=False)
+        model = catboost.CatBoostClassifier(
+            thread_count=1, verbose=False, allow_writing_files=False
+        )
         return [model.fit(trees.catboost_pool(x, codes))]
 
     codes = pd.Index(labels).get_indexer(train[table.target].astype(str))
@@ -143,14 +145,18 @@ def calibration_error(probabilities: Any, hits: Any) -> float:
     rows = np.arange(len(hits))
     chosen = probabilities.argmax(1) if hits.shape[1] > 2 else 1
     own, found = probabilities[rows, chosen], hits[rows, chosen]
-    return float(np.abs(np.bincount(np.minimum(10 * own, 9).astype(int), own - found)).sum() / len(rows))
+    return float(
+        np.abs(np.bincount(np.minimum(10 * own, 9).astype(int), own - found)).sum() / len(rows)
+    )
 
 
 def deviance(predicted: Any, y: Any, power: float) -> float:
     if power == 1:
         return float(2 * np.mean(y * np.log(np.maximum(y, 1) / predicted) - y + predicted))
     low, high = 1 - power, 2 - power
-    return float(2 * np.mean(y**high / low / high - y * predicted**low / low + predicted**high / high))
+    return float(
+        2 * np.mean(y**high / low / high - y * predicted**low / low + predicted**high / high)
+    )
 
 
 def premiums(seed: int, size: int) -> Any:
@@ -181,7 +187,9 @@ def tweedie_lightgbm(train: Any, test: Any) -> Any:
     x, fold_of = rows[: len(train)], np.random.default_rng(0).permutation(len(train)) % 5
     tried = (
         [
-            trees.stopped_early({"objective": "tweedie", "num_leaves": leaves}, x, train.y, fold_of == k)
+            trees.stopped_early(
+                {"objective": "tweedie", "num_leaves": leaves}, x, train.y, fold_of == k
+            )
             for k in range(5)
         ]
         for leaves in (3, 7, 63)
@@ -214,7 +222,11 @@ def all_runs(data: Path) -> Iterator[tuple[str, str, str]]:
             ("standard", "quick", "catboost"),
         ),
         ("means", ["more/car_claims", "premium"], ("fit", "lightgbm")),
-        ("quantiles", [name for name, own in TABLES.items() if not own.forward], ("fit", "lightgbm")),
+        (
+            "quantiles",
+            [name for name, own in TABLES.items() if not own.forward],
+            ("fit", "lightgbm"),
+        ),
         ("directions", [*LAWS, *RISING_COLUMNS], ("constrained", "free")),
     ):
         yield from ((check, name, contender) for name in names for contender in contenders)
@@ -228,16 +240,23 @@ def run(bench: Bench, check: str, name: str, contender: str) -> Figures:
 
 def print_figure(figure: str, by_table: dict[str, dict[str, Figures]]) -> None:
     """Losses and times are also given over those of the last contender."""
-    cells = {name: {who: own[figure] for who, own in row.items() if figure in own} for name, row in by_table.items()}
+    cells = {
+        name: {who: own[figure] for who, own in row.items() if figure in own}
+        for name, row in by_table.items()
+    }
     contenders = list({who: None for row in cells.values() for who in row})
     cells = {name: row for name, row in cells.items() if len(row) == len(contenders)}
     rows = [[name, *(f"{row[who]:.5g}" for who in contenders)] for name, row in cells.items()]
     if figure in ("error", "seconds", "pinball", "deviance", "MAE"):
         last = contenders[-1]
-        ratios = (geometric_mean(row[who] / row[last] for row in cells.values()) for who in contenders)
+        ratios = (
+            geometric_mean(row[who] / row[last] for row in cells.values()) for who in contenders
+        )
         rows.append([f"over {last}, geometric mean", *(f"{ratio:.3f}" for ratio in ratios)])
     else:
-        rows.append(["mean", *(f"{mean(row[who] for row in cells.values()):.4f}" for who in contenders)])
+        rows.append(
+            ["mean", *(f"{mean(row[who] for row in cells.values()):.4f}" for who in contenders)]
+        )
     print_table([figure, *contenders], rows)
 
 
@@ -245,7 +264,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("architope", type=Path)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--only", nargs="*", default=[], help="checks, tables or contenders to run, all of which a run must match")
+    parser.add_argument(
+        "--only",
+        nargs="*",
+        default=[],
+        help="checks, tables or contenders to run, all of which a run must match",
+    )
     parser.add_argument("--json", type=Path, help="keeps the figures, and gives those not run now")
     parser.add_argument("--jobs", type=int, default=1)
     args = parser.parse_args()
@@ -253,7 +277,9 @@ def main() -> None:
     found = json.loads(args.json.read_text()) if args.json and args.json.exists() else {}
     with ProcessPoolExecutor(args.jobs, max_tasks_per_child=1) as pool:
         wanted = [key for key in all_runs(args.data) if set(args.only) <= set(key)]
-        for (check, name, contender), future in [(key, pool.submit(run, bench, *key)) for key in wanted]:
+        for (check, name, contender), future in [
+            (key, pool.submit(run, bench, *key)) for key in wanted
+        ]:
             found.setdefault(check, {}).setdefault(name, {})[contender] = future.result()
             if args.json:
                 args.json.write_text(json.dumps(found, indent=1))

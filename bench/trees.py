@@ -79,7 +79,10 @@ def tuned_lightgbm(x: Any, y: Any) -> list[Any]:
     rng = random.Random(0)
     candidates = [draw_candidate(index, rng) for index in range(CANDIDATES)]
     return min(
-        ([stopped_early(candidate, x, y, fold_of == fold) for fold in range(FOLDS)] for candidate in candidates),
+        (
+            [stopped_early(candidate, x, y, fold_of == fold) for fold in range(FOLDS)]
+            for candidate in candidates
+        ),
         key=lambda models: sum(model.best_score["valid_0"]["l1"] for model in models),
     )
 

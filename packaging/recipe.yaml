@@ -50,6 +50,6 @@ tests:
       - architope compare pattern.csv --target y --partition part --trials 2 --effort quick --out out
 
 about:
-  summary: Regression for tables whose rows follow different laws in different places
+  summary: Regression and classification for tables whose rows follow different laws in different places
   license: MIT
   license_file: LICENSE

@@ -14,8 +14,7 @@ const std::array kCommands = {&kFit,     &kCompare, &kRefit,     &kPredict, &kEv
                               &kInspect, &kExport,  &kConstruct, &kGenerate};
 
 std::string overview() {
-  std::string text =
-      "Regression for tables whose rows follow different laws in different places.\n\n";
+  std::string text = "Learns from tables whose rows follow different laws in different places.\n\n";
   for (const Command* command : kCommands) {
     text += fmt::format("  {:<10} {}\n{:13}architope {} {}\n", command->name, command->summary, "",
                         command->name, command->example);

@@ -106,6 +106,7 @@ void write_record(Fitted& fitted, const Problem& problem, const Options& options
   const auto scored = [&](const Tensor& scores, const Rows& rows, const std::string& method) {
     Score score = score_of(model, linked(model, scores, problem.data.x, rows), problem, rows);
     score.method = method;
+    score.all.confusion.clear();  // A cell may be of a single row.
     return score;
   };
   record.made_by = Record::Maker::fit;

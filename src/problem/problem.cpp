@@ -372,6 +372,7 @@ Score score_of(const Model& model, const Tensor& outputs, const Problem& problem
     const Model plain{.schema = model.schema, .task = model.task, .link = task.link()};
     score.baseline =
         task.measure(linked(plain, one.expand({y.size(0), -1}), problem.data.x, rows), y, weights);
+    score.baseline->confusion.clear();
   }
   const auto& targets = problem.schema.targets;
   for (int k = 0; k < targets.size() && targets.size() > 1; ++k) {

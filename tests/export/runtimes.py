@@ -235,8 +235,12 @@ class Exports(unittest.TestCase):
         if module.classes:
             script["prediction"] = np.array(module.classes)[script["prediction"].astype(int)]
         session = onnxruntime.InferenceSession(self.folder / "model.onnx")
-        values = session.run(None, {column.name: table[column.name] for column in session.get_inputs()})
-        return script, {own.name.rstrip("_"): x for own, x in zip(session.get_outputs(), values, strict=True)}
+        values = session.run(
+            None, {column.name: table[column.name] for column in session.get_inputs()}
+        )
+        return script, {
+            own.name.rstrip("_"): x for own, x in zip(session.get_outputs(), values, strict=True)
+        }
 
     def test_each_task(self):
         table, targets = make_table(900, seed=1)
