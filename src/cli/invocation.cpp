@@ -34,7 +34,8 @@ cxxopts::Options parser_for(const Command& command) {
   for (const Option& option : command.options()) {
     if (!option.is_flag_of(command.name)) continue;
     const Json usual = option.get();
-    const bool shown = (usual.is_string() && !usual.get<std::string>().empty()) || (usual.is_number() && usual > 0);
+    const bool shown = (usual.is_string() && !usual.get<std::string>().empty()) ||
+                       (usual.is_number() && usual > 0);
     const std::string help =
         option.help + (shown ? fmt::format(" (default: {})", plain_text(usual)) : "");
     if (holds<bool>(option)) {

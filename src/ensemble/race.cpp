@@ -93,7 +93,9 @@ std::vector<int> ranking(const std::vector<Trial>& trials) {
 /// unless reading only the influential ones gains.
 std::vector<std::string> sifted_columns(const Validation& track, const RaceOptions& options) {
   const Dataset& data = track.data();
-  if (data.inputs.size() < kFewestColumnsToSift) return {};
+  // On classes and counts a network gains from losing even columns that trees make good use of.
+  if (data.inputs.size() < kFewestColumnsToSift || !track.objective->task()->traits().residual)
+    return {};
   const Json plain = {{{"bins", 0}, {"weight-decay", 0.2}, {"power", 0.5}}};
   Candidate all = suited_candidates(plain, data, track.folds[0]->train, track.objective->task(),
                                     options.forward)[0];
@@ -187,7 +189,8 @@ std::vector<Validated> validated_members(const std::vector<Trial>& members) {
 }
 
 /// The straight model serves alone unless the blend is better beyond noise: it is exact on a
-/// straight law, and goes on past the data, where a little weight on trees would bend it.
+/// straight law, and goes on past the data, where a little weight on trees would bend it. Classes
+/// need neither.
 void prefer_straight(Mixture& mixture, const std::vector<Trial>& members, std::size_t straight) {
   const Validation& validation = members[straight].validation;
   const Validated plain = *members[straight].validated();
@@ -224,7 +227,8 @@ const Trial* Ensemble::tunable() const {
 Mixture finished_mixture(std::vector<Trial>& members, int models) {
   Mixture mixture = mix(validated_members(members), members[0].validation);
   const auto straight = std::ranges::find(members, "straight", &Trial::role);
-  if (straight != members.end() && members.size() > 1)
+  const bool classes = !members[0].candidate.loss->classes().empty();
+  if (straight != members.end() && members.size() > 1 && !classes)
     prefer_straight(mixture, members, straight - members.begin());
   for (std::size_t i = 0; i < members.size(); ++i)
     allot_copies(members[i], mixture.weights[i], models);

@@ -51,7 +51,7 @@ Tensor Embedded::vectors(const Tensor& positions) const {
     const auto resume = c10::make_scope_exit(torch::jit::tracer::pauseTracing());
     const auto field = [&](auto member) {
       std::vector<float> values;
-values.reserve(embedding_.lookups.size());
+      values.reserve(embedding_.lookups.size());
       for (const auto& lookup : embedding_.lookups) values.push_back(lookup.*member);
       return to_tensor(values).to(positions.device());
     };

@@ -64,7 +64,8 @@ Json option_values(const std::vector<Option>& table, const std::string& command)
     if (!command.empty() && !option.is_flag_of(command) && option.only != "-") continue;
     const Json value = option.get();
     const bool may_be_blank = !std::holds_alternative<AnyChoice*>(option.field);
-    if (!(value.empty() || (may_be_blank && value.is_string() && value.get<std::string>().empty()))) object[option.name] = value;
+    if (!(value.empty() || (may_be_blank && value.is_string() && value.get<std::string>().empty())))
+      object[option.name] = value;
   }
   return object;
 }

@@ -60,6 +60,21 @@ bool are_finely_measured(double records, const std::vector<Input>& inputs, const
          });
 }
 
+/// Whether rows of one key, which lie side by side, differ in their first target at least a
+/// twentieth as often as any two rows do. Copies never would.
+bool repeats_differ(const Keyed& keyed, const Tensor& y, const Rows& rows) {
+  double by_chance = 1, repeats = 0, differing = 0;
+  for (const auto& [value, count] : Distribution(column_at(y, 0, rows)).counts())
+    by_chance -= std::pow(static_cast<double>(count) / static_cast<double>(rows.size()), 2);
+  const auto targets = y.accessor<double, 2>();
+  for (std::size_t i = 1; i < keyed.size(); ++i) {
+    if (keyed[i].first != keyed[i - 1].first) continue;
+    ++repeats;
+    if (targets[keyed[i].second][0] != targets[keyed[i - 1].second][0]) ++differing;
+  }
+  return 20 * differing > by_chance * repeats;
+}
+
 std::array<Tolerance, 3> loosest_first(const std::vector<Input>& inputs, const Tensor& x,
                                        const Tensor& y, const Rows& rows) {
   Tolerance rounded{cell_widths(x.slice(1, 0, std::ssize(inputs)), rows), cell_widths(y, rows)};
@@ -75,26 +90,19 @@ std::array<Tolerance, 3> loosest_first(const std::vector<Input>& inputs, const T
 }  // namespace
 
 std::vector<std::uint64_t> copy_keys(const std::vector<Input>& inputs, const Tensor& x,
-                                     const Tensor& y, const Rows& rows, bool classes) {
+                                     const Tensor& y, const Rows& rows, bool coarse) {
   std::vector<std::uint64_t> keys(x.size(0));
-  double differing = 1;  // How often two rows have different classes.
-  for (const auto& [index, count] : Distribution(column_at(y, 0, classes ? rows : Rows())).counts())
-    differing -= std::pow(static_cast<double>(count) / static_cast<double>(rows.size()), 2);
   for (const Tolerance& tolerance : loosest_first(inputs, x, y, rows)) {
     Keyed keyed;
     keyed.reserve(rows.size());
     for (const int row : rows) keyed.emplace_back(0, row);
     add_cells(x, tolerance.x, keyed);
     Keyed whole = keyed;
-    add_cells(y, tolerance.y, whole);
+    // Equal inputs that were parted by their class would each be predicted from the other class.
+    if (!coarse) add_cells(y, tolerance.y, whole);
     const double records = count_distinct(whole);
-    // Inputs that come again with another target are no copies, and will come again in new rows.
-    // Those
-    // of one class often agree by chance, so there a few such repeats show it.
-    const double inputs_seen = count_distinct(keyed),
-                 repeats = static_cast<double>(rows.size()) - inputs_seen;
     const bool targets_vary =
-        records - inputs_seen > (classes ? 0.05 * repeats * differing : 0.5 * inputs_seen);
+        coarse ? repeats_differ(whole, y, rows) : records > 1.5 * count_distinct(keyed);
     // Records that recur all the time are a price list, say, and will come again.
     const bool recur = 3 * records < rows.size() &&
                        !(tolerance.exact && are_finely_measured(records, inputs, x, rows));

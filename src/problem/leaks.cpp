@@ -59,7 +59,7 @@ std::vector<std::string> leak_warnings(const Problem& problem) {
     }
     if (culprits.empty()) continue;
     std::vector<std::string> names;
-names.reserve(culprits.size());
+    names.reserve(culprits.size());
     for (const int j : culprits) names.push_back(inputs[j].name);
     warnings.push_back(message(
         R"(Warning: "{}" follows exactly from {}"{}". If that is not known when you predict, the )"

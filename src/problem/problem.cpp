@@ -217,7 +217,7 @@ int Problem::time_column() const {
 }
 
 std::vector<std::uint64_t> Problem::row_keys() const {
-  return groups.empty() ? copy_keys(schema.inputs, data.x, data.y, train, !task->classes().empty())
+  return groups.empty() ? copy_keys(schema.inputs, data.x, data.y, train, !task->traits().residual)
                         : groups;
 }
 

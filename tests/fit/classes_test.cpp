@@ -130,6 +130,27 @@ TEST(Classes, FoldsShareEachClassEvenly) {
   }
 }
 
+TEST(Classes, EqualInputsOfBothClassesDoNotSpoilTheEstimate) {
+  const auto with_blanks = [](int rows, int seed) {
+    Table table = answers(rows, seed);
+    for (int row = 0; row < rows; row += 6) cells(table, "x")[row] = -9;
+    return table;
+  };
+  const Model model = fit(with_blanks(3000, 1), brief_options());
+  EXPECT_NEAR(model.record.error->all.named("log_loss"),
+              evaluate(model, with_blanks(20'000, 2))["log_loss"].get<double>(), 0.025);
+}
+
+TEST(Classes, CopiesDoNotFlatterTheEstimate) {
+  Table table = answers(1500);
+  Random random(5);
+  for (const char* name : {"a", "b", "c"})
+    table.columns.push_back(column_of(name, 1500, [&](int) { return random.normal(); }));
+  for (Column& column : table.columns) column.values.append_range(std::vector(column.values));
+  EXPECT_GT(fit(table, {.target = {"y"}, .effort = "quick"}).record.error->all.named("log_loss"),
+            0.48);
+}
+
 TEST(Classes, ThreeRowsMakeAClassAndFewerAreNeverStored) {
   Table table = kinds(600);
   Column& y = table.columns[1];
@@ -181,8 +202,8 @@ TEST(Classes, TheReportShowsTheirOwnFigures) {
   const Folder folder;
   evaluate(answers_model(), answers(2000, 2), {.report = folder / "report.html"});
   const std::string page = read_file(folder / "report.html");
-  for (const char* words : {"a log loss of 0.5", "AUC", "Accuracy", "<th>Actual</th><th>No</th>",
-                            "ROC curve", "Calibration"})
+  for (const char* words : {"with a log loss of 0.", "AUC", "Accuracy",
+                            "<th>Actual</th><th>No</th>", "ROC curve", "Calibration"})
     EXPECT_THAT(page, HasSubstr(words));
   EXPECT_THAT(page, testing::Not(HasSubstr("MAE")));
 }

@@ -46,7 +46,7 @@ const Model& default_model() {
 std::vector<Tensor> stored_tensors(const Model& model) {
   const Archive archive = unpack(model_to_bytes(model));
   std::vector<Tensor> tensors;
-tensors.reserve(archive.tensors.size());
+  tensors.reserve(archive.tensors.size());
   for (const auto& [name, tensor] : archive.tensors) tensors.push_back(tensor);
   for (const auto& [name, module] : archive.modules) {
     std::ranges::copy(module->buffers(), std::back_inserter(tensors));
