@@ -12,7 +12,16 @@ function(architope_folder_tests name)
   set_target_properties(${name}_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_link_libraries(${name}_tests architope_test_flags ${ARGN})
   add_dependencies(architope_tests ${name}_tests)
-  add_test(NAME ${name} COMMAND ${name}_tests)
+  # Those of fit take most of the time, so they run as several programs.
+  if(NOT name STREQUAL fit)
+    add_test(NAME ${name} COMMAND ${name}_tests)
+    return()
+  endif()
+  foreach(shard RANGE 3)
+    add_test(NAME fit${shard} COMMAND fit_tests)
+    set_tests_properties(fit${shard} PROPERTIES COST 100
+                         ENVIRONMENT "GTEST_TOTAL_SHARDS=4;GTEST_SHARD_INDEX=${shard}")
+  endforeach()
 endfunction()
 
 add_library(architope_test_flags INTERFACE)

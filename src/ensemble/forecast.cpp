@@ -20,44 +20,87 @@ Tensor level_of(const Tensor& predicted, const Rows& rows, const Objective& obje
   return objective.task()->best_shift({predicted, take_rows(data.y, rows), weights_at(data, rows)});
 }
 
-/// Cuts the latest period into spans, and moves each by the errors of the rows just before it.
-/// Keeps the number of such rows that gains most, if any does.
-void find_recent_rows(Forecast& forecast, const Validation& validation) {
-  const Objective& objective = *validation.objective;
-
-  const Rows rows = by_date(forecast.latest, validation.data(), forecast.column);
-  const std::vector<double> dates = column_at(validation.data().x, forecast.column, rows);
-  const Tensor plain = take_rows(forecast.predicted, positions_in(forecast.latest, rows));
-  // Rows of one date stay together.
-  const auto start_of = [&](std::int64_t at) {
-    return at < std::ssize(rows) ? std::ranges::lower_bound(dates, dates[at]) - dates.begin() : at;
-  };
-  const auto slice = [&](std::int64_t from, std::int64_t to) {
-    return Rows(rows.begin() + from, rows.begin() + to);
-  };
-  const std::int64_t count = std::ssize(rows);
-  if (count < 4L * kFewestRecentRows || !level_of(plain, rows, objective).defined()) return;
-  Tensor best = plain;
+Rows recent_among(const Forecast& forecast, const Rows& rows) {
   Rows recent;
-  for (const int divisor : {4, 8, 16}) {
-    const std::int64_t window = std::max<std::int64_t>(count / divisor, kFewestRecentRows);
-    const Tensor moved = plain.clone();
+  std::ranges::set_intersection(forecast.recent, rows, std::back_inserter(recent));
+  return recent;
+}
+
+/// The latest period in the order of its dates.
+class Period {
+ public:
+  Period(const Forecast& forecast, const Objective& objective)
+      : objective_(objective),
+        rows_(by_date(forecast.latest, objective.data(), forecast.column)),
+        places_(to_indices(positions_in(forecast.latest, rows_))),
+        dates_(column_at(objective.data().x, forecast.column, rows_)) {}
+
+  [[nodiscard]] std::int64_t size() const { return std::ssize(rows_); }
+  [[nodiscard]] Rows last(std::int64_t window) const {
+    return slice(start_of(size() - window), size());
+  }
+
+  /// Cuts the period into spans, and moves each by the errors of the `window` rows before it.
+  /// `predicted` and the result are in the order of `Forecast::latest`.
+  [[nodiscard]] Tensor followed(const Tensor& predicted, std::int64_t window) const {
+    const Tensor plain = predicted.index_select(0, places_), moved = plain.clone();
     for (int span = 1; span < kSpans; ++span) {
-      const std::int64_t from = start_of(span * count / kSpans),
-                         to = start_of((span + 1) * count / kSpans);
+      const std::int64_t from = start_of(span * size() / kSpans),
+                         to = start_of((span + 1) * size() / kSpans);
       if (from < kFewestRecentRows) continue;
       const std::int64_t back = start_of(std::max<std::int64_t>(from - window, 0));
       moved.slice(0, from, to) +=
-          level_of(plain.slice(0, back, from), slice(back, from), objective);
+          level_of(plain.slice(0, back, from), slice(back, from), objective_);
     }
-    if (objective.mean(moved, rows) >= objective.mean(best, rows)) continue;
-    best = moved;
-    recent = slice(start_of(count - window), count);
+    return predicted.index_copy(0, places_, moved);
   }
-  if (validation.referee->prefers(kFollowLevel, validation.data().inputs[forecast.column].name,
-                                  objective.losses(plain, rows), objective.losses(best, rows))) {
-    std::ranges::sort(forecast.recent = recent);
+
+  /// For each row, the level of the errors in its own run of about `window` rows.
+  [[nodiscard]] Tensor levels(const Tensor& predicted, std::int64_t window) const {
+    const Tensor plain = predicted.index_select(0, places_), own = at::zeros_like(plain);
+    for (std::int64_t to = size(), from = 0; to > 0; to = from) {
+      from = to < 2 * window ? 0 : start_of(to - window);
+      own.slice(0, from, to) += level_of(plain.slice(0, from, to), slice(from, to), objective_);
+    }
+    return at::zeros_like(predicted).index_copy(0, places_, own);
   }
+
+ private:
+  /// Rows of one date stay together.
+  [[nodiscard]] std::int64_t start_of(std::int64_t at) const {
+    return at < size() ? std::ranges::lower_bound(dates_, dates_[at]) - dates_.begin() : at;
+  }
+  [[nodiscard]] Rows slice(std::int64_t from, std::int64_t to) const {
+    return {rows_.begin() + from, rows_.begin() + to};
+  }
+
+  const Objective& objective_;
+  Rows rows_;
+  Tensor places_;
+  std::vector<double> dates_;
+};
+
+/// Sets the forecast's recent rows, and returns the size of their window; 0 if no level is worth
+/// following.
+std::int64_t find_recent_rows(Forecast& forecast, const Validation& validation) {
+  const Objective& objective = *validation.objective;
+  const Period period(forecast, objective);
+  const Tensor& plain = forecast.predicted;
+  const Rows& rows = forecast.latest;
+  if (period.size() < 4L * kFewestRecentRows || !level_of(plain, rows, objective).defined())
+    return 0;
+  const auto window_of = [&](int divisor) {
+    return std::max<std::int64_t>(period.size() / divisor, kFewestRecentRows);
+  };
+  const std::int64_t window = std::ranges::min(
+      {window_of(4), window_of(8), window_of(16)}, {},
+      [&](std::int64_t tried) { return objective.mean(period.followed(plain, tried), rows); });
+  if (!validation.referee->prefers(kFollowLevel, validation.data().inputs[forecast.column].name,
+                                   objective.losses(plain, rows),
+                                   objective.losses(period.followed(plain, window), rows)))
+    return 0;
+  std::ranges::sort(forecast.recent = period.last(window));
+  return window;
 }
 
 }  // namespace
@@ -76,17 +119,47 @@ std::optional<Forecast> fit_forecast(const Validation& whole,
   Validation forward = whole.on({std::make_shared<Fold>(fold)});
   forward.whole = std::make_shared<Fold>(Fold{rows});
   std::vector<Trial> trials;
-  trials.reserve(candidates.size() + 1);
+  trials.reserve(candidates.size() + 2);
   for (const Candidate& own : candidates)
     trials.push_back({for_forecast(own), forward, "later dates", nullptr, false});
-  trials.push_back(
-      {straight_candidate(whole.objective->task(), true), forward, "straight", nullptr, false});
+  const Candidate line = straight_candidate(whole.objective->task(), true);
+  for (const Candidate& own : {where_known({{"trend", false}}, line), line})
+    trials.push_back({own, forward, "line", nullptr, false});
   train_trials("Holding out the latest period", each_of(trials));
   std::erase_if(trials, [](const Trial& trial) { return !trial.validated(); });
   if (trials.empty()) return {};
+  std::vector<Validated> plain;
+  plain.reserve(trials.size());
+  for (const Trial& trial : trials) plain.push_back(*trial.validated());
+  Forecast forecast{column, fold.held, mix(plain, forward).held[0]};
+  Dataset levelled = whole.data();
+  std::optional<Objective> on_levelled;
+  if (const std::int64_t window = find_recent_rows(forecast, forward); window > 0) {
+    const Period period(forecast, *whole.objective);
+    const TaskPtr& task = whole.objective->task();
+    // The members learn the targets less their level, or they would take a shift for a season.
+    Tensor levels = at::zeros_like(forecast.predicted);
+    if (task->traits().residual) {
+      levels = period.levels(forecast.predicted, window);
+      levelled.y = levelled.y.index_add(0, to_indices(fold.held), -levels);
+      forward.objective = &on_levelled.emplace(task, levelled, rows);
+    }
+    // They are weighed as they will be used. Across a shift, their plain errors tell nothing.
+    for (Trial& trial : trials) {
+      trial.validation = forward;
+      trial.outcomes[0].predictions =
+          period.followed(trial.outcomes[0].predictions, window) - levels;
+    }
+  }
+  const auto lower = std::ranges::min_element(trials, {}, [&](const Trial& trial) {
+    return trial.role == "line" ? held_error(*trial.validated(), forward) : INFINITY;
+  });
+  if (lower->role == "line") lower->role = "straight";
   const Mixture mixture = finished_mixture(trials, static_cast<int>(candidates.size()));
-  Forecast forecast{column, fold.held, mixture.held[0], mixture.model};
-  find_recent_rows(forecast, forward);
+  forecast.model = mixture.model;
+  forecast.predicted = at::zeros_like(forecast.predicted);
+  for (std::size_t i = 0; i < plain.size(); ++i)
+    forecast.predicted.add_(plain[i].held[0], mixture.weights[i]);
   return forecast;
 }
 
@@ -96,10 +169,13 @@ Forecast forward_forecast(const Validated& validated, const Validation& validati
   return forecast;
 }
 
+bool shows_level(const Forecast& forecast, const Rows& rows) {
+  return forecast.recent.empty() || recent_among(forecast, rows).size() >= kFewestRecentRows;
+}
+
 ModulePtr following_level(const ModulePtr& model, const Forecast& forecast,
                           const Objective& objective, const Rows& rows) {
-  Rows recent;
-  std::ranges::set_intersection(forecast.recent, rows, std::back_inserter(recent));
+  const Rows recent = recent_among(forecast, rows);
   if (recent.size() < kFewestRecentRows) return model;
   const Dataset& data = objective.data();
   const Tensor level = level_of(forward_rows(*model, data.x, recent), recent, objective);

@@ -26,6 +26,9 @@ std::optional<Forecast> fit_forecast(const Validation& whole,
 /// For a model whose folds went forward in `column`.
 Forecast forward_forecast(const Validated& validated, const Validation& validation, int column);
 
+/// Whether enough of `rows` are recent, or no level is followed.
+bool shows_level(const Forecast& forecast, const Rows& rows);
+
 /// `model`, moved past the last date by its errors on those of `rows` that are recent.
 ModulePtr following_level(const ModulePtr& model, const Forecast& forecast,
                           const Objective& objective, const Rows& rows);

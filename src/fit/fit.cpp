@@ -65,6 +65,9 @@ std::vector<PartModel> part_models(Fitted& fitted, const Problem& problem) {
     PartModel part{.dates = dates_of(problem.schema.inputs, problem.time_column())};
     std::tie(part.base, part.correction) = split_blend(inside, fitted.correction.model);
     if (!forecast || inside->kind() == "constant") return part;
+    // A part with too few recent rows to show its own level takes that of f_0.
+    if (own != nullptr && forecast->model && !shows_level(*forecast, own->validation.whole->train))
+      own = nullptr;
     const ModulePtr beyond = !forecast->model ? inside
                              : own != nullptr ? part_beyond(*own, forecast->model)
                                               : forecast->model;

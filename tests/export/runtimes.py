@@ -209,7 +209,7 @@ class Exports(unittest.TestCase):
 
         self.write_pattern(law)
         for neighbours in (False, True):
-            config = {"partition": "size", "candidates": [{"bins": 0}], "neighbours": neighbours}
+            config = {"partition": "size", "candidates": [{"waves": 0}], "neighbours": neighbours}
             self.train("fit", "m.architope", effort="quick", **config)
             self.check_fitted(["neighbours", "architope", "architope"])
 
@@ -223,6 +223,7 @@ class Exports(unittest.TestCase):
             for target in (["y"], ["y", "z"]):
                 with self.subTest(candidate=candidate, target=target):
                     config = {"partition": "none", "candidates": [candidate], "target": target}
+                    config["drop"] = [] if "z" in target else ["z"]
                     self.train("fit", "m.architope", effort="quick", **config)
                     self.check_fitted([kind])
 

@@ -15,8 +15,8 @@ Column days_column(int rows, const std::function<int(int)>& day) {
 
 /// The error on `ahead` days after a thousand. `law` takes the day, an input and a normal draw.
 double later_error(const std::function<double(int, double, double)>& law, int ahead,
-                   const std::string& time) {
-  Random random(1);
+                   const std::string& time, int seed = 1) {
+  Random random(seed);
   const int rows = 1000 + ahead;
   Table table{.columns = {days_column(rows, std::identity()),
                           column_of("x", rows, [&](int) { return random.normal(); })}};
@@ -33,7 +33,10 @@ TEST(Later, ALevelThatHasShiftedIsFollowed) {
   const auto law = [](int day, double x, double noise) {
     return (day < 900 ? 100 : 120) + 3 * x + noise;
   };
-  for (const char* time : {"", "date"}) EXPECT_LT(later_error(law, 60, time), 2) << time;
+  for (const int seed : {1, 2, 3, 4}) {
+    for (const char* time : {"", "date"})
+      EXPECT_LT(later_error(law, 60, time, seed), 2) << time << seed;
+  }
 }
 
 TEST(Later, ACountThatIsRisingGoesOn) {

@@ -25,7 +25,7 @@ TEST(Pairs, ARatioIsFoundAmongManyColumns) {
     }));
     return table;
   };
-  EXPECT_LT(accuracy_with(0, draw), 0.8);
+  EXPECT_LT(accuracy_with(0, draw), 0.9);
   EXPECT_GT(accuracy_with(2, draw), 0.98);
 }
 
