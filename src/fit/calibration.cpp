@@ -12,6 +12,11 @@ namespace {
 constexpr double kInfluencesPerRange = 15;
 constexpr std::size_t kMostFringes = 32;
 
+/// A model that cannot tell a known group from a new one takes every row for new.
+bool takes_all_for_new(const Fitted& fitted) {
+  return fitted.strangers && !fitted.strangers->groups.label;
+}
+
 /// The mean factor of 90% intervals, or of the widest that the scores allow.
 double usual_factor(const Tensor& scores, std::int64_t targets) {
   const Tensor factors = score_factors(scores, targets, 0.9);
@@ -92,12 +97,13 @@ void calibrate_scores(Fitted& fitted, const Problem& problem) {
   const auto scored = [&](const Tensor& scores, const Rows& rows) {
     return Scored{scores, take_rows(data.y, rows), weights_at(data, rows)};
   };
-  const ModulePtr last =
-      model.task->calibration(scored(fitted.whole.all_held(), validation.held()), [&] {
-        return scored(
-            forward_rows(*model.network, data.x, problem.train, validation.runner->threads()),
-            problem.train);
-      });
+  const Scored held = takes_all_for_new(fitted)
+                          ? scored(fitted.strangers->scores, fitted.strangers->rows)
+                          : scored(fitted.whole.all_held(), validation.held());
+  const ModulePtr last = model.task->calibration(held, [&] {
+    return scored(forward_rows(*model.network, data.x, problem.train, validation.runner->threads()),
+                  problem.train);
+  });
   if (last) model.link = model.link ? chain({last, model.link}) : last;
 }
 
@@ -108,8 +114,7 @@ void calibrate(Fitted& fitted, const Problem& problem, std::span<const std::uint
   HeldOut held = held_out(model, problem.data, validation.held(), fitted.whole.all_held()), unknown;
   const std::optional<Strangers>& strangers = fitted.strangers;
   if (strangers) unknown = held_out(model, problem.data, strangers->rows, strangers->scores);
-  // A model that cannot tell a known group from a new one takes every row for new.
-  if (strangers && !strangers->groups.label) {
+  if (takes_all_for_new(fitted)) {
     held = unknown;
     keys = strangers->groups.keys;
   }

@@ -101,7 +101,7 @@ struct Classes final : Task {
     };
     int best = 0;
     double lowest = cost(0);
-    for (const int stride : {8, -8, 4, -4, 2, -2, 1, -1}) {
+    for (const int stride : {-32, -16, 8, -8, 4, -4, 2, -2, 1, -1}) {
       const double own = cost(best + stride);
       if (own < lowest) best += stride;
       lowest = std::min(lowest, own);

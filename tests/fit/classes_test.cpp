@@ -151,6 +151,25 @@ TEST(Classes, CopiesDoNotFlatterTheEstimate) {
             0.48);
 }
 
+TEST(Classes, ProbabilitiesHoldForNewPatients) {
+  const auto visits = [](int patients, int seed) {
+    Table table = answers(patients, seed);
+    Random random(seed);
+    for (const char* name : {"age", "height", "weight"})
+      table.columns.push_back(column_of(name, patients, [&](int) { return random.normal(); }));
+    for (Column& column : table.columns)
+      column.values = to_vector<double>(to_tensor(column.values).repeat_interleave(10));
+    table.columns.push_back(
+        column_of("pulse", 10 * patients, [&](int) { return random.normal(); }));
+    return table;
+  };
+  const Model model = fit(visits(300, 1), {.target = {"y"}, .effort = "quick"});
+  const Json figures = evaluate(model, visits(2000, 2), {.interval = 0.9});
+  EXPECT_LT(figures["log_loss"], figures["baseline"]["log_loss"]);
+  EXPECT_NEAR(model.record.error->all.named("log_loss"), figures["log_loss"].get<double>(), 0.08);
+  EXPECT_GT(figures["coverage"], 0.86);
+}
+
 TEST(Classes, ThreeRowsMakeAClassAndFewerAreNeverStored) {
   Table table = kinds(600);
   Column& y = table.columns[1];
