@@ -68,9 +68,12 @@ class Task {
   /// default is undefined unless the task is `residual`.
   [[nodiscard]] virtual Tensor best_shift(const Scored& rows) const;
   /// A last correction of a model's scores, or null. `held` were held out, and `trained` gives the
-  /// scores of the rows that the model was trained on.
+  /// scores of the rows that the model was trained on. Having seen more rows than the folds'
+  /// models,
+  /// it should do better on new rows by the share `gained` of the gap between the two.
   [[nodiscard]] virtual ModulePtr calibration(const Scored& /*held*/,
-                                              const std::function<Scored()>& /*trained*/) const {
+                                              const std::function<Scored()>& /*trained*/,
+                                              double /*gained*/) const {
     return nullptr;
   }
 

@@ -7,6 +7,7 @@ namespace architope {
 namespace {
 
 constexpr int kSpans = 6, kFewestRecentRows = 5;
+constexpr double kSettledShare = 0.04;  ///< Of the rows.
 
 Rows by_date(Rows rows, const Dataset& data, int column) {
   const auto x = data.x.accessor<double, 2>();
@@ -24,6 +25,16 @@ Rows recent_among(const Forecast& forecast, const Rows& rows) {
   Rows recent;
   std::ranges::set_intersection(forecast.recent, rows, std::back_inserter(recent));
   return recent;
+}
+
+/// Past its last date a tree or a network stays as it is on that date, which may be a holiday. This
+/// shift of its scores gives it the mean effect of the last few dates instead.
+Tensor settling(Module& model, const Dataset& data, int column, const Rows& rows) {
+  const Fold fold = latest_split(rows, to_vector<double>(data.x.select(1, column)), kSettledShare);
+  const Tensor x = take_rows(data.x, sample_rows(fold.held.empty() ? rows : fold.held, 2000, 0));
+  const Tensor own = forward_rows(model, x);
+  x.select(1, column).fill_(x.select(1, column).nan_to_num(-INFINITY).max());
+  return (own - forward_rows(model, x)).mean(0);
 }
 
 /// The latest period in the order of its dates.
@@ -130,7 +141,15 @@ std::optional<Forecast> fit_forecast(const Validation& whole,
   if (trials.empty()) return {};
   std::vector<Validated> plain;
   plain.reserve(trials.size());
-  for (const Trial& trial : trials) plain.push_back(*trial.validated());
+  const auto settle = [&](const Trial& trial, Module& model, const Rows& known) {
+    const Tensor shift = settling(model, whole.data(), column, known);
+    return trial.candidate.family == line.family ? at::zeros_like(shift) : shift;
+  };
+  for (Trial& trial : trials) {
+    Outcome& outcome = trial.outcomes[0];
+    outcome.predictions = outcome.predictions + settle(trial, *outcome.model, fold.train);
+    plain.push_back(*trial.validated());
+  }
   Forecast forecast{column, fold.held, mix(plain, forward).held[0]};
   Dataset levelled = whole.data();
   std::optional<Objective> on_levelled;
@@ -156,10 +175,14 @@ std::optional<Forecast> fit_forecast(const Validation& whole,
   });
   if (lower->role == "line") lower->role = "straight";
   const Mixture mixture = finished_mixture(trials, static_cast<int>(candidates.size()));
-  forecast.model = mixture.model;
   forecast.predicted = at::zeros_like(forecast.predicted);
-  for (std::size_t i = 0; i < plain.size(); ++i)
+  Tensor shift = at::zeros_like(forecast.predicted[0]);
+  for (std::size_t i = 0; i < plain.size(); ++i) {
+    if (mixture.weights[i] == 0) continue;
     forecast.predicted.add_(plain[i].held[0], mixture.weights[i]);
+    shift.add_(settle(trials[i], *trials[i].validated()->model, rows), mixture.weights[i]);
+  }
+  forecast.model = flat_blend({mixture.model, constant(to_vector<double>(shift))}, {{1, 1}});
   return forecast;
 }
 

@@ -100,10 +100,15 @@ void calibrate_scores(Fitted& fitted, const Problem& problem) {
   const Scored held = takes_all_for_new(fitted)
                           ? scored(fitted.strangers->scores, fitted.strangers->rows)
                           : scored(fitted.whole.all_held(), validation.held());
-  const ModulePtr last = model.task->calibration(held, [&] {
+  const auto trained = [&] {
     return scored(forward_rows(*model.network, data.x, problem.train, validation.runner->threads()),
                   problem.train);
-  });
+  };
+  // More rows of the same groups or dates do not help with new ones.
+  const bool alike = problem.is_held_out_at_random() && !takes_all_for_new(fitted);
+  const double unseen = 1 - static_cast<double>(validation.folds[0]->train.size()) /
+                                static_cast<double>(problem.train.size());
+  const ModulePtr last = model.task->calibration(held, trained, alike ? unseen : 0);
   if (last) model.link = model.link ? chain({last, model.link}) : last;
 }
 

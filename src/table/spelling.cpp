@@ -217,6 +217,11 @@ Spelling accept(const ColumnText& column, const Rows& rows, const Readings& read
     problem += fmt::format(", though {} other {}", with_commas(readings.count),
                            readings.count == 1 ? "cell is" : "cells are");
   }
+  if (request.target && !request.known && readings.count == 0)
+    column.refuse(
+        stray,
+        problem +
+            message(". To predict classes, name one --target and leave out --loss and --numeric."));
   problem += ". Correct the cell or remove its row, or ";
   if (!request.kind) problem += message("pass --categorical {}, or ", quote(request.name));
   if (kind == ColumnKind::date) problem += message("pass --date-format, or ");

@@ -88,7 +88,8 @@ struct Classes final : Task {
 
   /// Sharpens or softens the probabilities, as far as the held-out rows prove that to be needed.
   [[nodiscard]] ModulePtr calibration(const Scored& held,
-                                      const std::function<Scored()>& /*trained*/) const override {
+                                      const std::function<Scored()>& /*trained*/,
+                                      double /*gained*/) const override {
     constexpr double kStep = 0.04, kUsualDoubt = 0.1;  // Of the factor's logarithm.
     const auto moved = [&](int steps) {
       const double factor = std::exp(kStep * steps);

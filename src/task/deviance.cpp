@@ -71,7 +71,8 @@ struct Deviance final : Task {
     return at::where(mean > 0, (mean / weighted_means(rows.scores.exp(), rows.weights)).log(), 0.0);
   }
   [[nodiscard]] ModulePtr calibration(const Scored& /*held*/,
-                                      const std::function<Scored()>& trained) const override {
+                                      const std::function<Scored()>& trained,
+                                      double /*gained*/) const override {
     return moved_scores(1, best_shift(trained()));
   }
 

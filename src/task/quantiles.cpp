@@ -64,9 +64,9 @@ struct Quantiles final : Task {
     return at::cat(shifts);
   }
   /// Quantiles that fit the training rows are too close together for new ones.
-  [[nodiscard]] ModulePtr calibration(const Scored& held,
-                                      const std::function<Scored()>& /*trained*/) const override {
-    return moved_scores(1, best_shift(held));
+  [[nodiscard]] ModulePtr calibration(const Scored& held, const std::function<Scored()>& trained,
+                                      double gained) const override {
+    return moved_scores(1, best_shift(held).lerp(best_shift(trained()), gained));
   }
 
   [[nodiscard]] std::map<std::string, Tensor> metrics(const Tensor& outputs,

@@ -39,6 +39,18 @@ TEST(Later, ALevelThatHasShiftedIsFollowed) {
   }
 }
 
+TEST(Later, AnOddLastDayDoesNotLast) {
+  Random random(1);
+  Table table{.columns = {days_column(4200, [](int row) { return row / 20; }),
+                          column_of("x", 4200, [&](int) { return random.normal(); })}};
+  table.columns.push_back(column_of("y", 4200, [&](int row) {
+    return (row / 20 == 199 ? 4 : 0) + (row / 20 > 60 ? 5 : 0) +
+           4 * std::abs(table.columns[1].values[row]) + 0.5 * random.normal();
+  }));
+  const Model model = fit(rows_of(table, [](int row) { return row < 4000; }), {.target = {"y"}});
+  EXPECT_LT(mae_of(model, rows_of(table, [](int row) { return row >= 4000; })), 1.2);
+}
+
 TEST(Later, ACountThatIsRisingGoesOn) {
   const auto law = [](int day, double, double noise) {
     return std::round(10 + 0.01 * day + 0.2 * noise);

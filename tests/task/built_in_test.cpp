@@ -63,7 +63,7 @@ TEST(BuiltInTasks, CalibrationSoftensScoresThatAreTooSure) {
   const Tensor truth = uniform({20'000, 1}, 3, 1).to(at::kDouble);
   const Tensor y = uniform({20'000, 1}, 0.5, 2).lt(truth.sigmoid() - 0.5).to(at::kDouble),
                scores = 1.4 * truth + 0.5;
-  EXPECT_LT(gap(task->calibration({scores, y}, {})->forward(scores), truth), 0.2);
+  EXPECT_LT(gap(task->calibration({scores, y}, {}, 0)->forward(scores), truth), 0.2);
 }
 
 TEST(Curves, AucCountsWeightedPairsAndHalfOfTheTies) {
