@@ -73,36 +73,38 @@ SPACES: dict[str, dict[str, list[Any]]] = {
     "second-order": {"height": [6, 10, 16, 24], "linear": [False, True], "epochs": [60, 120, 200]},
 }
 SHARES = {"dense": 0.66, "trees": 0.23, "linear": 0.06, "second-order": 0.05}
-# A class or a count tells less than a measurement, so these are held back more.
+# A class or a count tells less than a measurement, so these are held back more. An empty list
+# leaves a setting out.
+LIKELIHOOD_CHANGES: dict[str, dict[str, list[Any]]] = {
+    "dense": {
+        "height": [32, 48, 64, 96, 128],
+        "depth": [1, 2, 2, 3],
+        "dropout": [0, 0.1, 0.2, 0.3, 0.5],
+        "input-dropout": [0, 0, 0.05, 0.15, 0.3],
+        "weight-decay": [0.03, 0.2, 0.4, 0.8, 1.5, 3],
+        "epochs": [5, 8, 15, 27, 45],
+        "grid": [0, 0, 0, 16, 64],
+        "pairs": [0, 0, 0, 8, 16],
+        "linear-path": [],
+        "power": [],
+        "loss": [],
+    },
+    "trees": {
+        "leaves": [3, 5, 8, 15, 31, 63],
+        "bins": [31, 63, 127, 255],
+        "rate": [0.02, 0.04, 0.06, 0.1],
+        "column-share": [0.15, 0.25, 0.4, 0.6, 1],
+        "penalty": [1, 10, 30, 100],
+        "counts": [False, True],
+        "pairs": [0, 0, 8, 16, 32],
+        "power": [],
+        "loss": [],
+    },
+    "linear": {"penalty": [1, 3, 10, 30, 100], "pairs": [0, 0, 8, 32], "power": []},
+}
 LIKELIHOOD_SPACES = {
     family: {key: values for key, values in (SPACES[family] | own).items() if values}
-    for family, own in {
-        "dense": {
-            "height": [32, 48, 64, 96, 128],
-            "depth": [1, 2, 2, 3],
-            "dropout": [0, 0.1, 0.2, 0.3, 0.5],
-            "input-dropout": [0, 0, 0.05, 0.15, 0.3],
-            "weight-decay": [0.03, 0.2, 0.4, 0.8, 1.5, 3],
-            "epochs": [5, 8, 15, 27, 45],
-            "grid": [0, 0, 0, 16, 64],
-            "pairs": [0, 0, 0, 8, 16],
-            "linear-path": [],
-            "power": [],
-            "loss": [],
-        },
-        "trees": {
-            "leaves": [3, 5, 8, 15, 31, 63],
-            "bins": [31, 63, 127, 255],
-            "rate": [0.02, 0.04, 0.06, 0.1],
-            "column-share": [0.15, 0.25, 0.4, 0.6, 1],
-            "penalty": [1, 10, 30, 100],
-            "counts": [False, True],
-            "pairs": [0, 0, 8, 16, 32],
-            "power": [],
-            "loss": [],
-        },
-        "linear": {"penalty": [1, 3, 10, 30, 100], "pairs": [0, 0, 8, 32], "power": []},
-    }.items()
+    for family, own in LIKELIHOOD_CHANGES.items()
 }
 LIKELIHOOD_SHARES = {"dense": 0.46, "trees": 0.44, "linear": 0.1}
 LISTED = 48

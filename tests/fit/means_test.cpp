@@ -5,10 +5,10 @@ namespace architope::test {
 namespace {
 
 int poisson_draw(Random& random, double mean) {
-  int count = 0;
-  for (double wait = -std::log(random.uniform()); wait < mean; wait -= std::log(random.uniform()))
-    ++count;
-  return count;
+  for (int count = 0;; ++count) {
+    mean += std::log(random.uniform());
+    if (mean <= 0) return count;
+  }
 }
 
 double rate_at(double x) { return 0.15 * std::exp(2 * x); }
