@@ -6,6 +6,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
 endif()
 
 option(ARCHITOPE_TESTS "Build the tests and benchmarks" ON)
+option(ARCHITOPE_PYTHON "Build the Python package" OFF)
 option(ARCHITOPE_WERROR "Treat warnings as errors" OFF)
 option(ARCHITOPE_SANITIZE "Build with ASan, UBSan and libFuzzer; needs Clang" OFF)
 
@@ -26,6 +27,12 @@ if(ARCHITOPE_SANITIZE)
   set(coverage -fsanitize=fuzzer-no-link)
 endif()
 
+if(SKBUILD)
+  # Under pip, the libraries are in the environment of the Python that builds.
+  execute_process(COMMAND ${Python_EXECUTABLE} -c "import sys; print(sys.base_prefix)"
+                  OUTPUT_VARIABLE environment OUTPUT_STRIP_TRAILING_WHITESPACE)
+  list(PREPEND CMAKE_PREFIX_PATH ${environment})
+endif()
 include(third_party/dependencies.cmake)
 
 add_library(architope_flags INTERFACE)
@@ -115,6 +122,10 @@ target_link_libraries(architope_command PRIVATE architope_cli architope)
 add_dependencies(architope_command architope_mpi)
 
 include(packaging/install.cmake)
+
+if(ARCHITOPE_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(ARCHITOPE_TESTS)
   enable_testing()

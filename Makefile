@@ -10,6 +10,7 @@ HOUSING_SHA256 := 8a3727f4cf54ac1a327f69b1d5b4db54c5834ea81c6e4efc0d163300022a68
 HOUSING = $(or $(DATA),out/housing.csv)
 HOUSING_DOWNLOAD = $(if $(DATA),,out/housing.csv)
 FUZZ_SECONDS ?= 300
+WHEEL_PYTHON ?= python3
 
 ENV = $(realpath .env/build)
 LINT = $(realpath .env/lint)
@@ -21,14 +22,33 @@ GCC = $(TOOLS) -DCMAKE_CXX_COMPILER=$(ENV)/bin/g++
 # Clang reads the C and C++ libraries of the environment's GCC.
 CLANG_FLAGS = --target=$(shell $(ENV)/bin/gcc -dumpmachine) --gcc-toolchain=$(ENV) \
   --sysroot=$(shell $(ENV)/bin/gcc -print-sysroot) -isystem$(ENV)/include
+PYTHON = $(ENV)/bin/python
+IN_WHEEL_ENV = PATH=$(CURDIR)/.env/wheel/bin:$$PATH CC=gcc CXX=g++ CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS)
 PEERS = .env/peers/bin/python
 
-.PHONY: all demo paper models test test-exports test-examples test-docs lint sanitize fuzz install \
+.PHONY: all python keywords wheel test-python test-wheel demo paper models test test-exports test-examples test-docs lint sanitize fuzz install \
   bench bench-accuracy bench-calibration bench-tasks bench-predict portfolio
 .NOTPARALLEL:
 
 all: build/build.ninja
 	$(CMAKE) --build build -j $(JOBS)
+
+python: build/build.ninja .env/build/python-made
+	grep -q '^ARCHITOPE_PYTHON:BOOL=ON' build/CMakeCache.txt || \
+	  $(CMAKE) build -DARCHITOPE_PYTHON=ON -DPython_EXECUTABLE=$(PYTHON)
+	$(CMAKE) --build build -j $(JOBS)
+	@echo $(CURDIR)/build/python > "$$($(PYTHON) -c 'import site; print(site.getsitepackages()[0])')/architope.pth"
+	@echo "Start $(PYTHON), and import architope."
+
+keywords: python
+	$(PYTHON) -P python/write_keywords.py > build/keywords.py
+	cp build/keywords.py python/architope/_keywords.py
+
+wheel: .env/wheel/wheel-made
+	rm -rf build-wheel/dist
+	$(IN_WHEEL_ENV) python -m pip wheel . --no-deps --no-build-isolation -w build-wheel/dist \
+	  -C build-dir=build-wheel
+	$(IN_WHEEL_ENV) python packaging/carry_libraries.py build-wheel/dist/*.whl dist
 
 demo: all
 	@mkdir -p out/demo
@@ -56,13 +76,25 @@ test: build/build.ninja
 	$(CMAKE) --build build -j $(JOBS) --target architope_tests
 	$(CTEST) build
 
-test-exports: all .env/python/made
-	.env/python/bin/python tests/export/runtimes.py build/architope
+test-python: python
+	$(PYTHON) -m pytest -q tests/python
 
-test-examples: all .env/python/made
+test-wheel: wheel
+	rm -rf build-wheel/venv
+	$(WHEEL_PYTHON) -m venv build-wheel/venv
+	build-wheel/venv/bin/pip install -q dist/*.whl lightgbm==4.7.0 onnxruntime==1.32.0
+	cd build-wheel/venv && for order in before after; do \
+	  bin/python $(CURDIR)/tests/python/installed.py $$order || exit; done
+	cd build-wheel/venv && bin/architope generate --rows 500 --out pattern.parquet && \
+	  bin/architope fit pattern.parquet --target y --effort quick --out pattern.architope
+
+test-exports: all .env/build/python-made
+	$(PYTHON) tests/export/runtimes.py build/architope
+
+test-examples: all .env/build/python-made
 	$(CMAKE) --install build --prefix build/installed > /dev/null
 	$(CMAKE) -S examples -B build/examples $(GCC) -DCMAKE_COMPILE_WARNING_AS_ERROR=ON \
-	  -DPython_EXECUTABLE=$(CURDIR)/.env/python/bin/python
+	  -DPython_EXECUTABLE=$(PYTHON)
 	$(CMAKE) --build build/examples -j $(JOBS)
 	$(CTEST) build/examples
 
@@ -70,11 +102,11 @@ test-docs: all
 	.ci/run-shown README.md docs/tutorial.md
 
 lint: build/build.ninja .env/lint/made
-	$(LINT)/bin/clang-format --dry-run --Werror $$(find include src tests bench examples -name '*.cpp' -o -name '*.h')
+	$(LINT)/bin/clang-format --dry-run --Werror $$(find include src python tests bench examples -name '*.cpp' -o -name '*.h')
 	$(LINT)/bin/python .ci/includes.py
 	$(LINT)/bin/ruff check
 	$(LINT)/bin/ruff format --check
-	$(LINT)/bin/mypy bench examples .ci
+	$(LINT)/bin/mypy python bench examples packaging .ci
 	$(LINT)/bin/python .ci/tidy.py --jobs $(JOBS) --only '$(ONLY)' build -- $(CLANG_FLAGS)
 
 sanitize: build-sanitize/build.ninja
@@ -124,11 +156,13 @@ build-sanitize/build.ninja: | .env/build/made .env/lint/made
 	  -DCMAKE_CXX_COMPILER='$(LINT)/bin/clang-22;--driver-mode=g++' -DCMAKE_CXX_FLAGS='$(CLANG_FLAGS)'
 
 # `made` is a copy of the file that the environment was last brought in line with.
-.env/build/made: third_party/environment.yml
+.env/build/made .env/wheel/made: third_party/environment.yml
 .env/lint/made: third_party/environment-lint.yml
-.env/python/made: third_party/environment-python.yml
+.env/build/python-made: third_party/environment-python.yml | .env/build/made
+.env/wheel/wheel-made: third_party/environment-wheel.yml | .env/wheel/made
 .env/peers/made: bench/environment.yml
-.env/build/made .env/lint/made .env/python/made .env/peers/made:
+.env/build/made .env/build/python-made .env/lint/made .env/peers/made .env/wheel/made \
+  .env/wheel/wheel-made:
 	$(if $(CONDA),,$(error Install micromamba, mamba or conda first: https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html))
 	cmp -s $< $@ || CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
 	  $(CONDA) env $(if $(wildcard $(@D)/conda-meta),update,create) -q -p $(CURDIR)/$(@D) -f $<

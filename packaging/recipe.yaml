@@ -9,7 +9,8 @@ source:
 build:
   script:
     - cmake -S . -B build -G Ninja -DARCHITOPE_TESTS=OFF -DCMAKE_PREFIX_PATH=$PREFIX
-      -DCMAKE_INSTALL_PREFIX=$PREFIX -DMPI_HOME=$PREFIX
+      -DCMAKE_INSTALL_PREFIX=$PREFIX -DMPI_HOME=$PREFIX -DARCHITOPE_PYTHON=ON
+      -DPython_EXECUTABLE=$PYTHON -DARCHITOPE_SITE_PACKAGES=$SP_DIR
     - cmake --build build -j $CPU_COUNT
     - cmake --install build
 
@@ -38,7 +39,15 @@ requirements:
     - xxhash 0.8.*
     - libutf8proc 2.11.*
     - libiconv 1.18.*
+    - python 3.13.*
+    - nanobind >=2.12
   run:
+    - python
+    - pytorch 2.14.1.* cpu*
+    - numpy >=2
+    - pandas >=2.2
+    - pyarrow >=16
+    - scikit-learn >=1.8
     - libtorch 2.14.1.* cpu*
     - liblightgbm 4.7.* cpu*
     - libonnx 1.22.*
@@ -48,6 +57,14 @@ tests:
   - script:
       - architope generate --rows 600 --parts 2 --out pattern.csv
       - architope compare pattern.csv --target y --partition part --trials 2 --effort quick --out out
+  - files:
+      source: [tests/python/installed.py]
+    requirements:
+      run: [lightgbm 4.7.* cpu*, pip]
+    script:
+      - pip install onnxruntime==1.32.0
+      - python tests/python/installed.py before
+      - python tests/python/installed.py after
 
 about:
   summary: Regression and classification for tables whose rows follow different laws in different places

@@ -50,6 +50,7 @@ struct Options {
   bool allow_negative = false;
   std::string exposure;
   Names increasing, decreasing;
+  bool regression = false;  ///< Whether "auto" is kept from taking the target for classes.
 
   // The search
   int seed = 0, split_seed = 2000;

@@ -62,6 +62,7 @@ struct Record {
   std::vector<Member> members;
   std::vector<Part> parts;  ///< As `Model::part_names`.
   std::vector<Decision> decisions;
+  std::map<std::string, double> importance;  ///< As a part's, with rows shuffled across all parts.
   std::optional<Score> error, latest;
   /// If rows come in groups, and new ones are harder. `error` is then the first if a label tells
   /// the model which groups it knows, and otherwise the second.

@@ -10,6 +10,8 @@
 
 #include "architope/error.h"
 
+struct ArrowArrayStream;
+
 namespace architope {
 
 enum class ColumnKind {
@@ -69,14 +71,33 @@ struct ReadOptions {
   bool classes = false;  ///< Whether a target may hold labels in place of numbers.
 };
 
+/// A table in memory, such as a data frame's, from Arrow's C stream interface. It copies no cells.
+class ArrowTable {
+ public:
+  /// Takes the stream over, and reads it to its end. Messages call the table `name`.
+  ArrowTable(ArrowArrayStream* stream, std::string name);
+  [[nodiscard]] std::int64_t rows() const;
+
+  struct Batches;
+  [[nodiscard]] const std::shared_ptr<const Batches>& batches() const { return batches_; }
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+ private:
+  std::string name_;
+  std::shared_ptr<const Batches> batches_;
+};
+
 /// Reads a CSV, TSV, gzip, Parquet or Arrow file; "-" is standard input.
 Table read_table(const std::filesystem::path& path, const ReadOptions& options = {});
+/// Makes the same checks as for an Arrow file.
+Table read_table(const ArrowTable& table, const ReadOptions& options = {});
 
 /// Reads a file block by block, in bounded memory. Kinds come from `ReadOptions::known`, spellings
 /// from the first block; a later conflict is an error. Each block has its own `labels`.
 class TableStream {
  public:
   TableStream(const std::filesystem::path& path, const ReadOptions& options);
+  TableStream(const ArrowTable& table, const ReadOptions& options);
   ~TableStream();
   /// The first call always gives a table, even of no rows.
   std::optional<Table> next();

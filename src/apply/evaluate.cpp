@@ -1,3 +1,4 @@
+#include "apply/apply.h"
 #include "base/threads.h"
 #include "options/table.h"
 #include "report/from_model.h"
@@ -33,8 +34,8 @@ Json figures(const Model& model, const Problem& problem, const Rows& rows,
 
 }  // namespace
 
-Json evaluate(const Model& model, const Table& table, const EvaluateOptions& options,
-              const Context& context) {
+Json evaluate_and_report(const Model& model, const Table& table, const EvaluateOptions& options,
+                         const Context& context, Report* report) {
   const Call call(context.stop);
   check_options(options);
   Bookkeeping columns = bookkeeping_of(options);
@@ -74,13 +75,21 @@ Json evaluate(const Model& model, const Table& table, const EvaluateOptions& opt
       json.update({{"worst_part", names[i]}, {"worst_part_mae", own["mae"]}});
     }
   }
-  if (!options.report.empty()) {
-    Report report = start_report(model, problem, rows,
-                                 fmt::format("Scored on {} rows of the file.", rows.size()));
-    report.models.push_back(reported_model("architope", linked(model, prediction), problem, rows));
-    report.importance = importance_on(model, problem, rows, options.threads);
-    write_file(options.report, render_page(report));
+  if (report != nullptr) {
+    *report = start_report(model, problem, rows,
+                           fmt::format("Scored on {} rows with known targets.", rows.size()));
+    report->models.push_back(reported_model("architope", linked(model, prediction), problem, rows));
+    report->importance = importance_on(model, problem, rows, options.threads);
   }
+  return json;
+}
+
+Json evaluate(const Model& model, const Table& table, const EvaluateOptions& options,
+              const Context& context) {
+  Report report;
+  Json json = evaluate_and_report(model, table, options, context,
+                                  options.report.empty() ? nullptr : &report);
+  if (!options.report.empty()) write_file(options.report, render_page(report));
   return json;
 }
 

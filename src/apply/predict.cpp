@@ -1,3 +1,4 @@
+#include "apply/apply.h"
 #include "architope/workflow.h"
 #include "base/threads.h"
 #include "model/predictor.h"
@@ -56,6 +57,13 @@ std::vector<Column> output_columns(const Model& model, Table& block, const Tenso
 
 }  // namespace
 
+void for_each_block(const Model& model, TableStream& stream, const Context& context,
+                    const std::function<void(Table&, const Tensor&)>& body) {
+  Novelties novelties;
+  while (auto block = stream.next()) body(*block, encode(model.schema, *block, &novelties));
+  if (!novelties.counts.empty()) context.note(novelties.message());
+}
+
 void predict_file(const Model& model, const PredictOptions& options, const Context& context) {
   const Call call(context.stop);
   check_options(options);
@@ -64,12 +72,10 @@ void predict_file(const Model& model, const PredictOptions& options, const Conte
   refuse_overwrite(options.data, options.out);
   TableStream stream(options.data, model.read_options(read));
   TableWriter writer(options.out.empty() ? "-" : options.out);
-  Novelties novelties;
-  while (auto block = stream.next()) {
-    writer.write(output_columns(model, *block, encode(model.schema, *block, &novelties), options));
-  }
+  for_each_block(model, stream, context, [&](Table& block, const Tensor& x) {
+    writer.write(output_columns(model, block, x, options));
+  });
   writer.commit();
-  if (!novelties.counts.empty()) context.note(novelties.message());
 }
 
 }  // namespace architope

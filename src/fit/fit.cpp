@@ -217,7 +217,8 @@ Model fit_model(const Problem& problem, const Options& options, const Context& c
   return std::move(model);
 }
 
-Model fit(Table table, const Options& given, const Context& context) {
+Model fit_and_look(Table table, const Options& given, const Context& context,
+                   const std::function<void(const Fitted&, const Problem&)>& look) {
   const Call call(context.stop);
   check_options(given);
   const auto like = given.like.empty() ? std::nullopt : std::optional(load_model(given.like));
@@ -234,9 +235,11 @@ Model fit(Table table, const Options& given, const Context& context) {
   std::vector<Column> held_out;
   Model model = fit_model(problem, options, context, runner, like ? &*like : nullptr,
                           [&](const Fitted& fitted) {
-                            if (!options.report.empty()) report = fit_report(fitted, problem);
+                            if (!options.report.empty())
+                              report = render_page(fit_report(fitted, problem));
                             if (!options.held_out.empty())
                               held_out = held_out_columns(fitted, problem);
+                            if (look) look(fitted, problem);
                           });
   if (!options.out.empty() && runner.leads()) save_model(model, options.out);
   if (!options.report.empty() && runner.leads()) write_file(options.report, report);
@@ -247,6 +250,10 @@ Model fit(Table table, const Options& given, const Context& context) {
   }
   runner.finish();
   return model;
+}
+
+Model fit(Table table, const Options& options, const Context& context) {
+  return fit_and_look(std::move(table), options, context, {});
 }
 
 }  // namespace architope

@@ -4,6 +4,7 @@
 #include "ensemble/parts.h"
 #include "problem/groups.h"
 #include "problem/problem.h"
+#include "report/page.h"
 
 namespace architope {
 
@@ -34,6 +35,10 @@ Model fit_model(const Problem& problem, const Options& options, const Context& c
                 Runner& runner, const Model* like = nullptr,
                 const std::function<void(const Fitted&)>& look = {});
 
+/// As `fit`, and `look` sees the finished fit.
+Model fit_and_look(Table table, const Options& options, const Context& context,
+                   const std::function<void(const Fitted&, const Problem&)>& look);
+
 /// Holds out whole `groups` or, with none, the labels of an influential column that has many. Empty
 /// unless new groups prove harder than known ones.
 std::optional<Strangers> try_strangers(const Ensemble& ensemble, std::optional<Groups> groups,
@@ -52,7 +57,7 @@ void write_record(Fitted& fitted, const Problem& problem, const Options& options
 /// The columns of --held-out, with a row for each of the table.
 std::vector<Column> held_out_columns(const Fitted& fitted, const Problem& problem);
 
-/// The HTML page of the held-out rows.
-std::string fit_report(const Fitted& fitted, const Problem& problem);
+/// Of the held-out rows.
+Report fit_report(const Fitted& fitted, const Problem& problem);
 
 }  // namespace architope

@@ -118,6 +118,18 @@ void write_record(Fitted& fitted, const Problem& problem, const Options& options
     record.members.push_back({ensemble.mixture.weights[i], ensemble.members[i].candidate});
   }
   record.parts = part_records(fitted, problem, options);
+  record.importance = record.parts.back().importance;
+  // Shuffling within the parts would miss the columns that decide them.
+  if (record.parts.size() > 1) {
+    const Rows rows = sample_rows(
+        validation.folds[0]->held,
+        std::clamp<std::size_t>(plan_for(options.effort).importance_cells / inputs.size(), 12, 500),
+        0);
+    const auto rises = importance_on(first_fold_model(fitted), problem, rows, options.threads);
+    record.importance = {rises.begin(), rises.end()};
+    std::erase_if(record.importance,
+                  [](const auto& entry) { return !std::isfinite(entry.second); });
+  }
   const std::size_t first = validation.first_unraced();
   record.error = scored(fitted.whole.all_held(first), validation.held(first),
                         estimate_method(validation, options));
@@ -197,7 +209,7 @@ std::vector<Column> held_out_columns(const Fitted& fitted, const Problem& proble
   return columns;
 }
 
-std::string fit_report(const Fitted& fitted, const Problem& problem) {
+Report fit_report(const Fitted& fitted, const Problem& problem) {
   const Validation& validation = fitted.ensemble.validation;
   const std::size_t first = validation.first_unraced();
   Report report =
@@ -224,9 +236,9 @@ std::string fit_report(const Fitted& fitted, const Problem& problem) {
     report.learning_curves.push_back(
         series_of(fmt::format("rank {}", i + 1), ranked[i]->outcomes[0].errors));
   }
-  report.importance = importance_on(first_fold_model(fitted), problem, validation.folds[0]->held,
-                                    validation.runner->threads());
-  return render_page(report);
+  const auto& importance = fitted.model.record.importance;
+  report.importance = {importance.begin(), importance.end()};
+  return report;
 }
 
 }  // namespace architope

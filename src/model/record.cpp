@@ -130,6 +130,7 @@ Json card_of(const Model& model) {
   set_if_any(card, "members", record.members);
   set_if_any(card, "parts", record.parts);
   set_if_any(card, "decisions", record.decisions);
+  set_if_any(card, "importance", record.importance);
   set_if_any(card, "error", record.error);
   set_if_any(card, "known_groups", record.known_groups);
   set_if_any(card, "new_groups", record.new_groups);
@@ -153,6 +154,7 @@ void read_card(const Json& card, Model& model) {
   read_if_any(card, "members", record.members);
   read_if_any(card, "parts", record.parts);
   read_if_any(card, "decisions", record.decisions);
+  read_if_any(card, "importance", record.importance);
   read_if_any(card, "error", record.error);
   read_if_any(card, "known_groups", record.known_groups);
   read_if_any(card, "new_groups", record.new_groups);

@@ -53,4 +53,10 @@ ReadOptions reading(const O& options, const Context& context) {
   return read;
 }
 
+/// How `read_training_table`, `read_scored_table` and `read_refit_table` read.
+ReadOptions training_reading(const Options& options, const Context& context);
+ReadOptions scored_reading(const Model& model, const EvaluateOptions& options,
+                           const Context& context);
+ReadOptions refit_reading(const Model& model, const RefitOptions& options, const Context& context);
+
 }  // namespace architope

@@ -64,13 +64,13 @@ Names classes_of(const Table& table, const Column& target, const Rows& rows) {
 std::pair<std::string, std::string> automatic_loss(const Table& table, const Options& options,
                                                    const Problem& problem) {
   const Tensor y = take_rows(problem.data.y, problem.train);
-  if (table.column(options.target[0]).kind == ColumnKind::category)
+  if (!options.regression && table.column(options.target[0]).kind == ColumnKind::category)
     return {kLogLoss, "the target holds labels"};
   const auto counts = Distribution(to_vector<double>(y)).counts();
   const bool exposed = !options.exposure.empty();
   if (y.size(1) == 1 && !exposed && options.zero.empty() && counts.size() == 2 &&
       std::min(counts[0].second, counts[1].second) >= kPooledRows)
-    return {kLogLoss, "the target has two values"};
+    return {options.regression ? "mse" : kLogLoss, "the target has two values"};
   const double zeros = counts.size() < 2 ? 0 : y.eq(0).to(at::kDouble).mean(0).max().item<double>();
   // Parts that are declared to be 0 account for the zeros.
   if (!exposed && (zeros < 0.5 || !options.zero.empty())) return {"mae", ""};

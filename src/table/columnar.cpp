@@ -1,5 +1,6 @@
 #include <arrow/array.h>
 #include <arrow/array/builder_binary.h>
+#include <arrow/c/bridge.h>
 #include <arrow/compute/cast.h>
 #include <arrow/ipc/reader.h>
 #include <arrow/record_batch.h>
@@ -15,19 +16,41 @@
 #include "table/input.h"
 #include "table/source.h"
 
+namespace architope {
+
+struct ArrowTable::Batches {
+  std::shared_ptr<arrow::Schema> schema;
+  arrow::RecordBatchVector all;
+};
+
+ArrowTable::ArrowTable(ArrowArrayStream* stream, std::string name) : name_(std::move(name)) {
+  const auto reader = table_detail::checked(arrow::ImportRecordBatchReader(stream), name_);
+  batches_ = std::make_shared<Batches>(reader->schema(),
+                                       table_detail::checked(reader->ToRecordBatches(), name_));
+}
+
+std::int64_t ArrowTable::rows() const {
+  std::int64_t count = 0;
+  for (const auto& batch : batches_->all) count += batch->num_rows();
+  return count;
+}
+
+}  // namespace architope
+
 namespace architope::table_detail {
 namespace {
 
 using Batch = std::shared_ptr<arrow::RecordBatch>;
 
 ColumnKind kind_of(arrow::Type::type type) {
-  if (arrow::is_numeric(type) || arrow::is_decimal(type)) return ColumnKind::number;
+  if (arrow::is_numeric(type) || arrow::is_decimal(type) || type == arrow::Type::DURATION)
+    return ColumnKind::number;
   if (arrow::is_time(type)) return ColumnKind::time;
   return arrow::is_date(type) || type == arrow::Type::TIMESTAMP ? ColumnKind::date
                                                                 : ColumnKind::category;
 }
 
-// Dates and times as seconds.
+// Dates, times and durations as seconds.
 arrow::Result<std::vector<double>> to_values(std::shared_ptr<arrow::Array> array) {
   const auto type = array->type();
   const double seconds = type->id() == arrow::Type::DATE32 ? 86400 : 1;
@@ -36,8 +59,10 @@ arrow::Result<std::vector<double>> to_values(std::shared_ptr<arrow::Array> array
     ticks = std::pow(1000, +static_cast<const arrow::TimestampType&>(*type).unit());
   } else if (arrow::is_time(type->id())) {
     ticks = std::pow(1000, +static_cast<const arrow::TimeType&>(*type).unit());
+  } else if (type->id() == arrow::Type::DURATION) {
+    ticks = std::pow(1000, +static_cast<const arrow::DurationType&>(*type).unit());
   }
-  if (kind_of(type->id()) != ColumnKind::number) {
+  if (kind_of(type->id()) != ColumnKind::number || type->id() == arrow::Type::DURATION) {
     const auto integer = type->bit_width() == 32 ? arrow::int32() : arrow::int64();
     ARROW_ASSIGN_OR_RAISE(array, array->View(integer));
   }
@@ -66,8 +91,15 @@ arrow::Result<std::shared_ptr<arrow::Array>> to_text(const arrow::Array& array) 
 arrow::Result<Cells> to_cells(std::shared_ptr<arrow::Array> array, const Request& request,
                               Block& block) {
   if (array->type_id() == arrow::Type::DICTIONARY) {
-    const auto type = static_cast<const arrow::DictionaryType&>(*array->type()).value_type();
-    ARROW_ASSIGN_OR_RAISE(array, arrow::compute::Cast(*array, type));
+    const auto& coded = static_cast<const arrow::DictionaryArray&>(*array);
+    auto values = coded.dictionary();
+    // Arrow cannot look up views of strings, which polars uses.
+    if (values->type_id() == arrow::Type::STRING_VIEW) {
+      ARROW_ASSIGN_OR_RAISE(values, to_text(*values));
+    }
+    const arrow::DictionaryArray plain(arrow::dictionary(coded.indices()->type(), values->type()),
+                                       coded.indices(), values);
+    ARROW_ASSIGN_OR_RAISE(array, arrow::compute::Cast(plain, values->type()));
   }
   Cells cells;
   const auto kind = kind_of(array->type_id());
@@ -159,6 +191,14 @@ std::unique_ptr<BlockSource> open_parquet(Input& input) {
 }
 
 }  // namespace
+
+std::unique_ptr<BlockSource> open_batches(const ArrowTable& table) {
+  return std::make_unique<ColumnarSource>(
+      table.name(), *table.batches()->schema,
+      [batches = table.batches(), at = std::size_t{0}]() mutable {
+        return at < batches->all.size() ? batches->all[at++] : Batch();
+      });
+}
 
 std::unique_ptr<BlockSource> open_columnar(const std::shared_ptr<Input>& input) {
   const auto& file = input->name();

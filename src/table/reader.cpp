@@ -18,8 +18,24 @@ namespace table_detail {
 // An open file, and a reader for each column that is wanted from it.
 class TableScan {
  public:
-  TableScan(std::shared_ptr<Input> input, const ReadOptions& options)
-      : input_(std::move(input)), context_{.file = input_->name(), .options = options} {
+  // It starts from the first row. It is called again if a column must be read twice.
+  using Opener = std::function<std::unique_ptr<BlockSource>()>;
+
+  TableScan(const std::shared_ptr<Input>& input, const ReadOptions& options)
+      : TableScan(
+            input->name(),
+            [input, options, again = false]() mutable {
+              if (std::exchange(again, true)) input->rewind();
+              auto source = open_columnar(input);
+              return source ? std::move(source) : open_delimited(input, options);
+            },
+            options) {}
+
+  TableScan(const ArrowTable& table, const ReadOptions& options)
+      : TableScan(table.name(), [table] { return open_batches(table); }, options) {}
+
+  TableScan(std::string name, Opener opener, const ReadOptions& options)
+      : open_(std::move(opener)), context_{.file = std::move(name), .options = options} {
     if (!options.decimal.empty() && options.decimal != "." && options.decimal != ",") {
       throw UsageError(message(R"(--decimal is "." or ",", not {}.)", quote(options.decimal)));
     }
@@ -62,7 +78,6 @@ class TableScan {
       readers_[i] = ColumnReader(context_, requests_[i]);
     }
     if (failed.empty()) return;
-    input_->rewind();
     open();
     Block whole{std::vector<Cells>(failed.size())};
     while (const auto block = source_->next(requests)) append(*block, whole);
@@ -93,8 +108,7 @@ class TableScan {
 
  private:
   void open() {
-    source_ = open_columnar(input_);
-    if (!source_) source_ = open_delimited(input_, context_.options);
+    source_ = open_();
     if (source_->names.size() > kMaxColumns) {
       throw DataError(fmt::format("{} has {} columns, and the limit is {}.", context_.file,
                                   with_commas(source_->names.size()), with_commas(kMaxColumns)));
@@ -135,7 +149,7 @@ class TableScan {
     }
   }
 
-  std::shared_ptr<Input> input_;
+  Opener open_;
   FileContext context_;
   std::unique_ptr<BlockSource> source_;
   std::vector<Request> requests_;
@@ -145,18 +159,28 @@ class TableScan {
   bool started_ = false;
 };
 
+namespace {
+
+Table read_whole(TableScan&& reader, const ReadOptions& options) {
+  while (reader.read_block()) {
+  }
+  reader.reread_failed_columns();
+  auto table = reader.take();
+  if (options.known.empty() || !options.targets.empty()) check_values(table, options);
+  return table;
+}
+
+}  // namespace
 }  // namespace table_detail
 
 Table read_table(const std::filesystem::path& path, const ReadOptions& options) {
   const auto input = std::make_shared<table_detail::Input>(path);
   input->rewind();  // So that a pipe, too, can be read twice.
-  table_detail::TableScan reader(input, options);
-  while (reader.read_block()) {
-  }
-  reader.reread_failed_columns();
-  auto table = reader.take();
-  if (options.known.empty() || !options.targets.empty()) table_detail::check_values(table, options);
-  return table;
+  return table_detail::read_whole({input, options}, options);
+}
+
+Table read_table(const ArrowTable& table, const ReadOptions& options) {
+  return table_detail::read_whole({table, options}, options);
 }
 
 struct TableStream::Source {
@@ -166,6 +190,9 @@ struct TableStream::Source {
 
 TableStream::TableStream(const std::filesystem::path& path, const ReadOptions& options)
     : source_(new Source{{std::make_shared<table_detail::Input>(path), options}}) {}
+
+TableStream::TableStream(const ArrowTable& table, const ReadOptions& options)
+    : source_(new Source{{table, options}}) {}
 
 TableStream::~TableStream() = default;
 

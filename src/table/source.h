@@ -55,4 +55,6 @@ std::unique_ptr<BlockSource> open_delimited(const std::shared_ptr<Input>& input,
 /// Parquet or Arrow; null if `input` is neither.
 std::unique_ptr<BlockSource> open_columnar(const std::shared_ptr<Input>& input);
 
+std::unique_ptr<BlockSource> open_batches(const ArrowTable& table);
+
 }  // namespace architope::table_detail

@@ -1,0 +1,396 @@
+"""What the regressor and the classifier share."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from inspect import signature
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from joblib import effective_n_jobs
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from ._errors import DataError, UsageError
+from ._frames import Columns, columns_of, positional_names
+from ._listener import Listener
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import torch
+
+    from . import _core
+
+Options = dict[str, Any]  # By the keys of a configuration.
+
+
+@dataclass
+class Report:
+    """An HTML page. A notebook shows it in place."""
+
+    html: str = field(repr=False)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        Path(path).write_text(self.html, encoding="utf-8")
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        # In a frame, so that its styles stay out of the notebook.
+        return f'<iframe srcdoc="{escape(self.html)}" width="100%" height="720" style="border:0"></iframe>'
+
+
+class Estimator(BaseEstimator):
+    n_jobs: int | None
+    random_state: Any
+    verbose: bool | None
+    threads: int
+    date_format: str | None
+    decimal: str | None
+
+    n_features_in_: int
+    feature_names_in_: NDArray[np.object_]
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Searches for a model, and trains it on all rows.
+
+        Parameters
+        ----------
+        X : a pandas, polars or pyarrow table, or an array of shape (rows, columns)
+        y : the targets, or the name of their column in X. Rows that lack one are left out.
+        sample_weight : a weight for each row
+        groups : a label for each row. Rows of one group are held out together.
+        """
+        from . import _core
+
+        columns, options, fitted = self._problem(X, y, sample_weight, groups)
+        with Listener(self.verbose) as listener:
+            model, held_out, report = _core.fit(columns.table(), to_json(options), listener)
+        self._adopt(model, fitted)
+        self._held_out, self._report = held_out, report
+        return self
+
+    def predict_part(self, X: Any) -> NDArray[np.object_]:
+        """The name of each row's part."""
+        parts = self._predict(X)["part"].astype(int)
+        return np.array([part["name"] for part in self._card["parts"]], dtype=object)[parts]
+
+    def explain(self, X: Any) -> "pd.DataFrame":
+        """For each row, a `typical` prediction and each column's effect, which add up to its own.
+
+        Of two classes it explains the probability of the second, and of more that of the likeliest.
+        """
+        import pandas as pd
+
+        found = self._predict(X, explain=True)
+        values = np.concatenate([found["typical"][:, None], found["effects"]], axis=1)
+        names = ["typical", *(f"effect_{name}" for name in self._inputs)]
+        if len(self._targets) > 1:
+            names = [f"{name}_{target}" for name in names for target in self._targets]
+        index = X.index if isinstance(X, pd.DataFrame) else None
+        return pd.DataFrame(values.reshape(len(values), len(names)), index, names)
+
+    def evaluate(
+        self, X: Any, y: Any, sample_weight: Any = None, *, interval: float | None = None
+    ) -> dict[str, Any]:
+        """The errors on these rows and in each part, and the coverage of any `interval`."""
+        figures: dict[str, Any] = json.loads(
+            self._evaluate(X, y, sample_weight, interval, False)[0]
+        )
+        return figures
+
+    def report(self, X: Any = None, y: Any = None, sample_weight: Any = None) -> Report:
+        """A page of errors and plots: on these rows or, with none, on those that `fit` held out."""
+        if X is not None:
+            return Report(self._evaluate(X, y, sample_weight, None, True)[1].page())
+        return Report(self._from_fit("_report", "Pass X and y to score others.").page())
+
+    @property
+    def held_out_(self) -> "pd.DataFrame":
+        """For each row of `fit`, the prediction of a model that had not seen it, and its fold."""
+        import pandas as pd
+
+        columns = {
+            name: pd.Categorical.from_codes(np.nan_to_num(values, nan=-1).astype(int), labels)
+            if labels
+            else values
+            for name, values, labels in self._from_fit("_held_out", "Fit it again.")
+        }
+        return pd.DataFrame(columns).drop(columns="row")
+
+    @property
+    def feature_importances_(self) -> NDArray[np.float64]:
+        """Each column's share in how much the held-out error rises when it is shuffled."""
+        check_is_fitted(self)
+        if "importance" not in self._card:
+            raise AttributeError("Only a model from `fit` of this version has ranked its columns.")
+        rises = np.array(
+            [max(self._card["importance"].get(name, 0.0), 0.0) for name in self._names]
+        )
+        return rises / (rises.sum() or 1)
+
+    def refit(
+        self,
+        X: Any,
+        y: Any,
+        part: str | Sequence[str],
+        sample_weight: Any = None,
+        groups: Any = None,
+    ) -> Self:
+        """Retrains or adds the named parts. Each stays as it is unless the new one is better.
+
+        `refit_results_` then lists their old and new errors.
+        """
+        columns, options = self._scored(X, y, sample_weight)
+        options |= {"part": part} | add_groups(columns, groups)
+        with Listener(self.verbose) as listener:
+            model, results = self._model.refit(columns.table(), to_json(options), listener)
+        self._adopt(model, {})
+        self.refit_results_: list[dict[str, Any]] = json.loads(results)
+        return self
+
+    def compare(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, **options: Any
+    ) -> dict[str, dict[str, Any]]:
+        """Sets one network against one for each part, and against `fit`, on held-out rows.
+
+        `options` are those that only `architope compare` has, such as `test_share` and `out`. The
+        result has each model's `test` and `train` errors, CPU `seconds` and fitted `model`.
+        """
+        from . import _core
+
+        columns, own, fitted = self._problem(X, y, sample_weight, groups)
+        own |= {key.replace("_", "-"): value for key, value in options.items()}
+        with Listener(self.verbose) as listener:
+            models = _core.compare(columns.table(), to_json(own), listener)
+        results = [
+            json.loads(text) | {"model": wrap(clone(self), model, fitted)} for model, text in models
+        ]
+        return {result.pop("name"): result for result in results}
+
+    def inspect(self) -> dict[str, Any]:
+        """The columns, parts, members, decisions and estimated errors."""
+        check_is_fitted(self)
+        card: dict[str, Any] = json.loads(self._model.inspect())
+        return card
+
+    def summary(self) -> str:
+        """The same in words."""
+        check_is_fitted(self)
+        return self._model.summary()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a file that `load` and the command open."""
+        check_is_fitted(self)
+        self._model.save(path)
+
+    def export(self, path: str | os.PathLike[str], interval: float | None = None) -> None:
+        """Writes TorchScript (.pt) or ONNX (.onnx), by default with intervals of 90%."""
+        check_is_fitted(self)
+        self._model.export(
+            path, self._model.usual_interval() if interval is None else checked(interval)
+        )
+
+    def to_torch(self) -> "torch.nn.Module":
+        """A module from a dictionary of columns to predictions, or to probabilities of classes.
+
+        It is differentiable in the numeric columns. Trees add to its values and not to its gradients,
+        so a model that has some gives a warning.
+        """
+        from ._torch import torch_module
+
+        check_is_fitted(self)
+        return torch_module(self._model, self._card)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_model")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds no row, as a model file holds none."""
+        state = super().__getstate__()
+        return {key: value for key, value in state.items() if key not in ("_held_out", "_report")}
+
+    def _add_targets(
+        self, columns: Columns, y: Any, names: Sequence[str]
+    ) -> tuple[Options, Options]:
+        """Adds `y`, under `names` if there are any. Gives options, and attributes for when it is fitted."""
+        raise NotImplementedError
+
+    def _options(self) -> Options:
+        """The keywords that are not at their defaults."""
+        options = {}
+        for name, parameter in signature(type(self)).parameters.items():
+            value = getattr(self, name)
+            if type(value) is not type(parameter.default) or value != parameter.default:
+                options[name.replace("_", "-")] = value
+        state = options.pop("random-state", None)
+        if state is not None:
+            options["seed"] = (
+                state if isinstance(state, int) else check_random_state(state).randint(10**9)
+            )
+        return {
+            key: value for key, value in options.items() if key not in ("n-jobs", "verbose")
+        } | {"threads": self._threads()}
+
+    def _threads(self) -> int:
+        return self.threads if self.n_jobs is None else int(effective_n_jobs(self.n_jobs))
+
+    def _problem(
+        self, X: Any, y: Any, sample_weight: Any, groups: Any
+    ) -> tuple[Columns, Options, Options]:
+        if y is None:
+            raise DataError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None."
+            )
+        columns, options = columns_of(X, least_rows=2), self._options()
+        names = [y] if isinstance(y, str) else []
+        if names:
+            y = take_column(columns, y)
+        fitted = {"_names": list(columns.names), "_named": columns.named}
+        stated = [*as_list(options.get("numeric")), *as_list(options.get("drop"))]
+        categories = [name for name in columns.categories() if name not in stated]
+        own, attributes = self._add_targets(columns, y, names)
+        options["categorical"] = as_list(options.get("categorical")) + categories
+        options["numeric"] = as_list(options.get("numeric")) + own.pop("numeric", [])
+        options |= own | add_weights(columns, sample_weight) | add_groups(columns, groups)
+        return columns, options, fitted | attributes
+
+    def _adopt(self, model: "_core.Model", fitted: Mapping[str, Any]) -> None:
+        for stale in ("_held_out", "_report", "refit_results_", "feature_names_in_"):
+            vars(self).pop(stale, None)
+        self._model = model
+        self._card = self.inspect()
+        self._inputs: list[str] = [own["name"] for own in self._card["schema"]["inputs"]]
+        self._targets: list[str] = [own["name"] for own in self._card["schema"]["targets"]]
+        if not hasattr(self, "_names"):
+            # A file does not keep the order of the columns, but the names of an array's show it.
+            known = self._inputs + list(self._card.get("left_out", {}))
+            self._named = set(known) != set(positional_names(len(known)))
+            self._names: list[str] = known if self._named else positional_names(len(known))
+        self._ordered: bool = "_names" in fitted or getattr(self, "_ordered", not self._named)
+        vars(self).update(fitted)
+        self.n_features_in_ = len(self._names)
+        if self._named:
+            self.feature_names_in_ = np.array(self._names, dtype=object)
+
+    def _columns(self, X: Any, needed: Sequence[str] = ()) -> Columns:
+        """By name if both sides have names, and otherwise by position."""
+        check_is_fitted(self)
+        columns = columns_of(X, needed if self._named else (), least_rows=0)
+        if columns.named and (self._named or set(self._inputs) <= set(columns.names)):
+            return columns
+        if not self._ordered:
+            raise DataError(
+                "A model file keeps no order of its columns, so pass a frame with their names."
+            )
+        if len(columns.names) != self.n_features_in_:
+            raise DataError(
+                f"X has {len(columns.names)} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
+        return Columns(list(self._names), columns.arrays, True)
+
+    def _predict(
+        self, X: Any, interval: float = 0, explain: bool = False
+    ) -> dict[str, NDArray[np.float64]]:
+        table = self._columns(X, getattr(self, "_inputs", ())).table()
+        with Listener() as listener:
+            spelling = self.date_format or "", self.decimal or ""
+            return self._model.predict(
+                table, *spelling, self._threads(), interval, explain, listener
+            )
+
+    def _scored(self, X: Any, y: Any, sample_weight: Any) -> tuple[Columns, Options]:
+        if y is None:
+            raise UsageError("Pass y: the targets, or the name of their column.")
+        columns = self._columns(X)
+        if isinstance(y, str):
+            y = take_column(columns, y)
+        for name in self._targets:
+            if name in columns.names:
+                take_column(columns, name)
+        self._add_targets(columns, y, self._targets)
+        shared = ("date-format", "decimal", "threads", "seed", "engine", "device", "precision")
+        options = {key: value for key, value in self._options().items() if key in shared}
+        return columns, options | add_weights(columns, sample_weight)
+
+    def _evaluate(
+        self, X: Any, y: Any, sample_weight: Any, interval: float | None, paged: bool
+    ) -> "tuple[str, _core.Report]":
+        columns, options = self._scored(X, y, sample_weight)
+        with Listener(self.verbose) as listener:
+            return self._model.evaluate(
+                columns.table(), to_json(options | {"interval": interval}), paged, listener
+            )
+
+    def _from_fit(self, name: str, remedy: str) -> Any:
+        check_is_fitted(self)
+        if not hasattr(self, name):
+            raise AttributeError(
+                f"Held-out rows are not kept in a file or a pickle, or by refit. {remedy}"
+            )
+        return getattr(self, name)
+
+
+def wrap[E: Estimator](
+    estimator: E, model: "_core.Model", fitted: Mapping[str, Any] | None = None
+) -> E:
+    estimator._adopt(model, fitted or {})
+    return estimator
+
+
+def checked(coverage: float) -> float:
+    if not 0 < coverage < 1:
+        raise UsageError(f"The coverage must lie between 0 and 1, as 0.9 does, and is {coverage}.")
+    return coverage
+
+
+def as_list(names: Any) -> list[Any]:
+    return [] if names is None else [names] if isinstance(names, str) else list(names)
+
+
+def take_column(columns: Columns, name: str) -> Any:
+    if name not in columns.names:
+        raise DataError(f'X has no column "{name}".')
+    index = columns.names.index(name)
+    del columns.names[index]
+    return columns.arrays.pop(index).to_pandas()
+
+
+def add_weights(columns: Columns, weights: Any) -> Options:
+    if weights is None:
+        return {}
+    values = np.asarray(weights, dtype=float)
+    if values.ndim != 1:
+        raise DataError(
+            f"sample_weight must have one number for each row, and has shape {values.shape}."
+        )
+    if not values.any():
+        raise DataError("Every sample_weight is zero. Give some rows a weight.")
+    return {"weight": columns.add("sample_weight", values)}
+
+
+def add_groups(columns: Columns, groups: Any) -> Options:
+    return {} if groups is None else {"group": columns.add("groups", np.asarray(groups))}
+
+
+def to_json(options: Options) -> str:
+    def plain(value: Any) -> Any:
+        if isinstance(value, os.PathLike):
+            return os.fspath(value)
+        if hasattr(value, "tolist"):
+            return value.tolist()
+        raise UsageError(
+            f"A keyword cannot be {value!r}. Use text, numbers, lists and dictionaries."
+        )
+
+    return json.dumps(options, default=plain, allow_nan=False)

@@ -1,0 +1,83 @@
+"""From frames and arrays to Arrow columns. The library reads those as it reads a file."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_array
+
+from ._errors import DataError
+
+
+@dataclass
+class Columns:
+    names: list[str]
+    arrays: list[Any]
+    named: bool  # Whether the names are the user's own.
+
+    def add(self, name: str, values: Any) -> str:
+        """Returns the name, which is changed if it was taken."""
+        while name.casefold() in (own.casefold() for own in self.names):
+            name += "_"
+        self.names.append(name)
+        self.arrays.append(to_arrow(values))
+        if len(self.arrays[-1]) != len(self.arrays[0]):
+            raise DataError(
+                f"X has {len(self.arrays[0])} rows, but {name} has {len(self.arrays[-1])}."
+            )
+        return name
+
+    def categories(self) -> list[str]:
+        """Those that the frame itself marks as such."""
+        import pyarrow as pa
+
+        return [
+            name
+            for name, array in zip(self.names, self.arrays, strict=True)
+            if pa.types.is_dictionary(array.type)
+        ]
+
+    def table(self) -> Any:
+        import pyarrow as pa
+
+        return pa.Table.from_arrays(self.arrays, self.names)
+
+
+def to_arrow(values: Any) -> Any:
+    import pyarrow as pa
+
+    try:
+        return pa.array(values, from_pandas=True)
+    except (pa.ArrowInvalid, pa.ArrowTypeError, OverflowError):
+        # Cells of several types are read from their text, as they would be from a file.
+        import pandas as pd
+
+        return pa.array([None if pd.isna(cell) is True else str(cell) for cell in values])
+
+
+def positional_names(count: int) -> list[str]:
+    return [f"x{index}" for index in range(count)]
+
+
+def columns_of(X: Any, needed: Collection[str] = (), least_rows: int = 1) -> Columns:
+    """If a pandas frame has all the `needed` columns, its others are passed over."""
+    import pyarrow as pa
+
+    if hasattr(X, "iloc") and getattr(X, "ndim", 0) == 2:
+        labels = list(X.columns)
+        named = any(isinstance(label, str) for label in labels)
+        names = list(map(str, labels)) if named else positional_names(len(labels))
+        enough = named and needed and set(needed) <= set(names)
+        pairs = zip(names, X.items(), strict=True)
+        kept = [(name, to_arrow(own)) for name, (_, own) in pairs if not enough or name in needed]
+        return Columns([name for name, _ in kept], [array for _, array in kept], named)
+    if hasattr(X, "__arrow_c_stream__") and len(getattr(X, "shape", (0, 0))) == 2:
+        table = pa.table(X)
+        return Columns(table.column_names, table.columns, True)
+    if isinstance(X, Sequence) and np.asarray(X[:1]).dtype.kind == "U":
+        X = np.array(X, dtype=object)  # NumPy would make text of every cell.
+    array = check_array(
+        X, dtype=None, ensure_all_finite=False, ensure_min_samples=least_rows, input_name="X"
+    )
+    return Columns(positional_names(array.shape[1]), list(map(to_arrow, array.T)), False)

@@ -1,0 +1,116 @@
+"""Frames and arrays are read as files are."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from conftest import QUICK, houses
+
+import architope
+from architope import ArchitopeClassifier, ArchitopeRegressor, ArchitopeWarning, DataError
+
+
+@pytest.mark.parametrize("name", ["houses.csv", "houses.parquet"])
+def test_a_frame_and_its_file_give_the_same_model(model, command, tmp_path, name):
+    X, y = houses()
+    whole = X.assign(price=y)
+    (whole.to_csv if name.endswith("csv") else whole.to_parquet)(tmp_path / name, index=False)
+    command(
+        "fit", name, "--target", "price", "--partition", "region", "--effort", "quick", "--out", "m"
+    )
+    np.testing.assert_array_equal(architope.load(tmp_path / "m").predict(X), model.predict(X))
+
+
+def test_the_command_predicts_as_python_does(model, command, tmp_path):
+    X, _ = houses(200, 1)
+    X.to_csv(tmp_path / "new.csv", index=False)
+    model.save(tmp_path / "m")
+    text = command("predict", "m", "new.csv", "--interval", 0.9, "--explain")
+    expected = pd.read_csv(io.StringIO(text), float_precision="round_trip")
+    np.testing.assert_array_equal(model.predict(X), expected.prediction)
+    np.testing.assert_array_equal(model.predict_interval(X), expected[["lower", "upper"]])
+    np.testing.assert_array_equal(model.predict_part(X), expected.part)
+    explained = model.explain(X)
+    np.testing.assert_array_equal(explained, expected[explained.columns])
+    np.testing.assert_allclose(explained.sum(axis=1), expected.prediction)
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        pl.from_pandas,
+        lambda X: pl.from_pandas(X).with_columns(pl.col("region").cast(pl.Categorical)),
+        pa.Table.from_pandas,
+        lambda X: X.astype({"region": "category"}),
+        lambda X: X.convert_dtypes(dtype_backend="pyarrow"),
+        lambda X: X.assign(sold=X.sold.dt.tz_convert("Asia/Tokyo").dt.as_unit("ms")),
+        lambda X: X[X.columns[::-1]].set_axis([f"row {i}" for i in X.index]),
+        lambda X: X.assign(area=X.area.astype(object).fillna("n/a")),
+    ],
+)
+def test_each_form_of_a_table_fits_and_predicts_alike(model, convert):
+    X, y = houses()
+    expected = model.predict(X)
+    np.testing.assert_array_equal(model.predict(convert(X)), expected)
+    other = ArchitopeRegressor(partition="region", **QUICK).fit(convert(X), y.to_numpy())
+    np.testing.assert_array_equal(other.predict(X), expected)
+
+
+def test_arrays_match_by_position_even_after_saving(model, tmp_path):
+    X = np.random.default_rng(0).normal(size=(300, 12))
+    X[:, 3] = 1
+    fitted = ArchitopeRegressor(**QUICK).fit(X, X[:, 10] - 2 * X[:, 2])
+    fitted.save(tmp_path / "m")
+    np.testing.assert_allclose(
+        architope.load(tmp_path / "m").predict(X), X[:, 10] - 2 * X[:, 2], atol=0.05
+    )
+    assert not hasattr(fitted, "feature_names_in_")
+    frame, _ = houses(50)
+    np.testing.assert_array_equal(model.predict(frame.to_numpy()), model.predict(frame))
+    model.save(tmp_path / "named")
+    with pytest.raises(DataError, match="pass a frame"):
+        architope.load(tmp_path / "named").predict(frame.to_numpy())
+
+
+def test_the_unit_of_a_duration_changes_nothing():
+    waits = pd.DataFrame(
+        {"wait": pd.to_timedelta(np.random.default_rng(0).integers(0, 900, 200), "s")}
+    )
+    seconds = waits.wait.dt.total_seconds()
+    fitted = ArchitopeRegressor(**QUICK).fit(waits, seconds.to_numpy() + np.resize([0, 1], 200))
+    for unit in ("s", "ms", "ns"):
+        np.testing.assert_allclose(
+            fitted.predict(waits.astype(f"timedelta64[{unit}]")), seconds, atol=3
+        )
+
+
+def test_numbers_marked_as_categories_are_labels():
+    X, y = houses()
+    fitted = ArchitopeRegressor(**QUICK).fit(X.astype({"rooms": "category"}), y)
+    assert "category, 5 labels" in fitted.summary()
+    assert fitted.score(X, y) > 0.95
+
+
+def test_errors_and_warnings_name_keywords(model):
+    X, y = houses()
+    with pytest.raises(DataError, match='no column "area"'):
+        model.predict(X.drop(columns="area"))
+    with pytest.raises(DataError, match="missing=-999"):
+        ArchitopeRegressor().fit(X, y.mask(y.index < 9, -999))
+    with pytest.raises(ValueError, match="^split_seed must be a whole number"):
+        ArchitopeRegressor(split_seed=1.5).fit(X, y)
+    with pytest.raises(DataError, match="600 rows, but price has 599"):
+        ArchitopeRegressor().fit(X, y[1:])
+    for estimator in (ArchitopeRegressor(), ArchitopeClassifier()):
+        with pytest.raises(DataError, match="holds the target"):
+            estimator.fit(X, X.garden)
+    with pytest.warns(ArchitopeWarning, match='unseen label in "region"') as caught:
+        model.predict(X.assign(region="moon"))
+    assert caught[0].filename == __file__
+
+
+def test_a_table_of_no_rows_gives_no_predictions(model):
+    assert model.predict(houses()[0][:0]).shape == (0,)
