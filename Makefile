@@ -27,7 +27,7 @@ IN_WHEEL_ENV = PATH=$(CURDIR)/.env/wheel/bin:$$PATH CC=gcc CXX=g++ CMAKE_BUILD_P
 PEERS = .env/peers/bin/python
 
 .PHONY: all python keywords wheel test-python test-wheel demo paper models test test-exports test-examples test-docs lint sanitize fuzz install \
-  bench bench-accuracy bench-calibration bench-tasks bench-predict portfolio
+  bench bench-accuracy bench-calibration bench-tasks bench-python bench-predict portfolio
 .NOTPARALLEL:
 
 all: build/build.ninja
@@ -136,6 +136,9 @@ bench-calibration: all .env/peers/made
 
 bench-tasks: all .env/peers/made
 	$(PEERS) bench/tasks.py build/architope $(TABLES) $(ARGS)
+
+bench-python: python build/architope_bench
+	$(PYTHON) bench/estimators.py build/architope_bench
 
 bench-predict: build/architope_bench .env/peers/made
 	$(PEERS) bench/predict.py build/architope build/architope_bench $(TABLES) $(ARGS)

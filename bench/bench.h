@@ -39,6 +39,11 @@ double time_step(const Workload& workload, const Hardware& hardware);
 /// Microseconds for one encoded row through `Model::predict`.
 double time_row(const std::string& model_file, const std::string& data_file);
 
+/// This thread's seconds to fit a table that has been read, by a `configuration`, or with none to
+/// predict it.
+double time_call(const std::string& data_file, const std::string& model_file,
+                 const std::string& configuration);
+
 /// Trains the `candidates` of a configuration, as portfolio entries, on its first `trials` folds.
 /// Writes their held-out predictions to its `out`, and prints their costs as JSON.
 void run_trials(const std::string& configuration);

@@ -16,6 +16,8 @@ constexpr const char* kUsage = R"(Usage: architope_bench COMMAND
                   microseconds a training step
   peak            GFLOP/s of fp32 multiply-adds on one core
   row MODEL DATA  microseconds to predict one encoded row
+  fit DATA CONFIG, predict DATA MODEL
+                  seconds of that call, on one thread and with the table in memory
   trials CONFIG   held-out predictions of candidates, for portfolio.py
   cliffs          the fused engine against libtorch, over awkward shapes
   scaling         two threads against two separate runs)";
@@ -55,6 +57,10 @@ void run(int count, char** words) {
   if (command == "step") return fmt::print("{:.2f}\n", time_stated_step(count, words));
   if (command == "peak") return fmt::print("{:.1f}\n", peak_gflops());
   if (command == "row" && count == 3) return fmt::print("{:.2f}\n", time_row(words[1], words[2]));
+  if (command == "fit" && count == 3)
+    return fmt::print("{:.3f}\n", time_call(words[1], "", words[2]));
+  if (command == "predict" && count == 3)
+    return fmt::print("{:.3f}\n", time_call(words[1], words[2], ""));
   if (command == "trials" && count == 2) return run_trials(words[1]);
   if (command == "cliffs") return print_cliffs();
   if (command == "scaling") return print_scaling();

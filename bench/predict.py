@@ -91,7 +91,14 @@ def main() -> None:
         model, pickled, large, out = (
             Path(folder, name) for name in ("model.architope", "trees.pickle", "in.csv", "out.csv")
         )
-        options = ["--target", table.target, "--partition", str(table.partition), "--out", model]
+        options = [
+            "--target",
+            table.target,
+            "--partition",
+            str(table.partition),
+            "--out",
+            str(model),
+        ]
         subprocess.run([args.architope, "fit", train, *options], stdout=sys.stderr, check=True)
         peer = trees.fit(trees.tuned_lightgbm, table, pd.read_csv(train))
         pickled.write_bytes(pickle.dumps(peer))

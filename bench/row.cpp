@@ -1,4 +1,4 @@
-#include "architope/model.h"
+#include "architope/workflow.h"
 #include "bench.h"
 
 namespace architope::bench {
@@ -11,6 +11,16 @@ double time_row(const std::string& model_file, const std::string& data_file) {
     for (const Tensor& row : rows) std::ignore = model.predict(row);
   });
   return best / static_cast<double>(rows.size());
+}
+
+double time_call(const std::string& data_file, const std::string& model_file,
+                 const std::string& configuration) {
+  const Table table = read_table(data_file);
+  const auto model = configuration.empty() ? std::optional(load_model(model_file)) : std::nullopt;
+  const Options options = model ? Options() : read_options(configuration);
+  const double began = thread_seconds();
+  model ? (void)model->predict(table) : (void)fit(table, options);
+  return thread_seconds() - began;
 }
 
 }  // namespace architope::bench

@@ -74,7 +74,7 @@ def module_text() -> str:
     ]
     shared = [own for own in options if own["name"] not in ONLY_FOR_NUMBERS]
     pieces = [
-        '"""The estimators\' keywords. `make keywords` writes this file from the table of options."""\n\n'
+        '"""The estimators\' keywords. `make keywords` writes them from the options."""\n\n'
         "from collections.abc import Sequence\nfrom typing import Any, Literal\n\n"
         "from ._estimator import Estimator",
         class_text("RegressorKeywords", [*map(keyword, options), *CONVENTIONS]),

@@ -7,7 +7,6 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils import column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
-from ._errors import DataError
 from ._estimator import Options, checked
 from ._frames import Columns
 from ._keywords import ClassifierKeywords
@@ -47,6 +46,8 @@ class ArchitopeClassifier(ClassifierMixin, ClassifierKeywords):
         if not hasattr(self, "classes_"):
             whole = known.dtype == float and (known % 1 == 0).all()
             self.classes_ = np.sort(known.astype(int) if whole else known)
+            if known.tolist() == ["False", "True"]:
+                self.classes_ = np.array([False, True])
         spelled = (
             self.classes_.tolist()
             if known.dtype == float
@@ -59,19 +60,12 @@ class ArchitopeClassifier(ClassifierMixin, ClassifierKeywords):
     ) -> tuple[Options, Options]:
         import pandas as pd
 
-        own = getattr(y, "name", None)
-        if not names and own in columns.names:
-            raise DataError(
-                f'X holds the target "{own}" too. Drop it from X, or pass its name as y.'
-            )
         labels = pd.Series(column_or_1d(y, warn=True))
         present = labels.dropna().infer_objects().to_numpy()
         check_classification_targets(present)
         # Past 2^53, neighbouring numbers would become one class.
         numbers = present.dtype.kind in "iuf" and np.abs(present).max(initial=0) < 2**53
         values = labels.astype(float) if numbers else labels.map(str, na_action="ignore")
-        name = columns.add(
-            names[0] if names else own if isinstance(own, str) and own else "y", values
-        )
+        name = columns.add(names[0] if names else columns.target_name(y), values)
         options = {"target": name, "loss": "log", "numeric": [name] if numbers else []}
         return options, {"classes_": np.unique(present)}

@@ -41,7 +41,8 @@ class Report:
         from html import escape
 
         # In a frame, so that its styles stay out of the notebook.
-        return f'<iframe srcdoc="{escape(self.html)}" width="100%" height="720" style="border:0"></iframe>'
+        style = "width:100%;height:720px;border:0"
+        return f'<iframe srcdoc="{escape(self.html)}" style="{style}"></iframe>'
 
 
 class Estimator(BaseEstimator):
@@ -198,8 +199,8 @@ class Estimator(BaseEstimator):
     def to_torch(self) -> "torch.nn.Module":
         """A module from a dictionary of columns to predictions, or to probabilities of classes.
 
-        It is differentiable in the numeric columns. Trees add to its values and not to its gradients,
-        so a model that has some gives a warning.
+        It is differentiable in the numeric columns. Trees add to its values and not to its
+        gradients, so a model that has some gives a warning.
         """
         from ._torch import torch_module
 
@@ -222,7 +223,7 @@ class Estimator(BaseEstimator):
     def _add_targets(
         self, columns: Columns, y: Any, names: Sequence[str]
     ) -> tuple[Options, Options]:
-        """Adds `y`, under `names` if there are any. Gives options, and attributes for when it is fitted."""
+        """Adds `y`, under any `names`. Gives options, and attributes to set once it is fitted."""
         raise NotImplementedError
 
     def _options(self) -> Options:
@@ -266,7 +267,7 @@ class Estimator(BaseEstimator):
 
     def _adopt(self, model: "_core.Model", fitted: Mapping[str, Any]) -> None:
         for stale in ("_held_out", "_report", "refit_results_", "feature_names_in_"):
-            vars(self).pop(stale, None)
+            self.__dict__.pop(stale, None)
         self._model = model
         self._card = self.inspect()
         self._inputs: list[str] = [own["name"] for own in self._card["schema"]["inputs"]]
@@ -277,7 +278,7 @@ class Estimator(BaseEstimator):
             self._named = set(known) != set(positional_names(len(known)))
             self._names: list[str] = known if self._named else positional_names(len(known))
         self._ordered: bool = "_names" in fitted or getattr(self, "_ordered", not self._named)
-        vars(self).update(fitted)
+        self.__dict__.update(fitted)
         self.n_features_in_ = len(self._names)
         if self._named:
             self.feature_names_in_ = np.array(self._names, dtype=object)

@@ -1,6 +1,7 @@
 """From frames and arrays to Arrow columns. The library reads those as it reads a file."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,6 +29,19 @@ class Columns:
             )
         return name
 
+    def target_name(self, y: Any) -> str:
+        """That of a series, unless it only inherited the name of a column."""
+        name = getattr(y, "name", None)
+        if name not in self.names:
+            return name if isinstance(name, str) and name else "y"
+        self.refuse_copy(name, y)
+        return "y"
+
+    def refuse_copy(self, name: str, y: Any) -> None:
+        column = self.arrays[self.names.index(name)]
+        if column[:1000].to_pylist() == to_arrow(y)[:1000].to_pylist():
+            raise DataError(f'X holds the target "{name}" too. Drop it, or pass its name as y.')
+
     def categories(self) -> list[str]:
         """Those that the frame itself marks as such."""
         import pyarrow as pa
@@ -47,13 +61,14 @@ class Columns:
 def to_arrow(values: Any) -> Any:
     import pyarrow as pa
 
-    try:
-        return pa.array(values, from_pandas=True)
-    except (pa.ArrowInvalid, pa.ArrowTypeError, OverflowError):
-        # Cells of several types are read from their text, as they would be from a file.
-        import pandas as pd
+    with suppress(pa.ArrowInvalid, pa.ArrowTypeError, OverflowError):
+        array = pa.array(values, from_pandas=True)
+        if not isinstance(getattr(array.type, "value_type", array.type), pa.BaseExtensionType):
+            return array
+    # Periods, intervals and cells of several types are read from their text, as from a file.
+    import pandas as pd
 
-        return pa.array([None if pd.isna(cell) is True else str(cell) for cell in values])
+    return pa.array([None if pd.isna(cell) is True else str(cell) for cell in values], pa.string())
 
 
 def positional_names(count: int) -> list[str]:

@@ -1,4 +1,4 @@
-"""The estimators' keywords. `make keywords` writes this file from the table of options."""
+"""The estimators' keywords. `make keywords` writes them from the options."""
 
 from collections.abc import Sequence
 from typing import Any, Literal

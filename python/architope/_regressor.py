@@ -59,15 +59,15 @@ class ArchitopeRegressor(RegressorMixin, RegressorKeywords):
         arrays = values.reshape(len(values), -1).T
         if names and len(names) != len(arrays):
             raise DataError(f"y has {len(arrays)} columns, and the model has {len(names)} targets.")
-        own = getattr(y, "column_names", getattr(y, "columns", [getattr(y, "name", None)]))
-        if len(own) != len(arrays) or not all(isinstance(name, str) and name for name in own):
-            own = ["y"] if len(arrays) == 1 else [f"y{index}" for index in range(len(arrays))]
+        own = list(getattr(y, "column_names", getattr(y, "columns", [])))
+        if not own or not all(isinstance(name, str) for name in own):
+            own = [f"y{index}" for index in range(len(arrays))]
+            own = own if len(own) > 1 else list(names) or [columns.target_name(y)]
         elif set(own) == set(names):
-            names = list(own)
-        elif not names and (twice := set(own) & set(columns.names)):
-            raise DataError(
-                f'X holds the target "{min(twice)}" too. Drop it from X, or pass its name as y.'
-            )
+            names = own
+        elif not names:
+            for name in set(own) & set(columns.names):
+                columns.refuse_copy(name, y[name])
         targets = [
             columns.add(name, array) for name, array in zip(names or own, arrays, strict=True)
         ]

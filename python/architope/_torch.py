@@ -41,7 +41,8 @@ def torch_module(model: _core.Model, card: Mapping[str, Any]) -> ArchitopeModule
     if share := sum(own["weight"] for own in members if own["settings"]["family"] == "trees"):
         warnings.warn(
             f"Trees make up {share:.0%} of this model. They are flat between their steps, so the "
-            'gradients leave them out. For a model with none, pass candidates=[{"activation": "silu"}].',
+            "gradients leave them out. For a model with none, pass "
+            'candidates=[{"activation": "silu"}].',
             ArchitopeWarning,
             stacklevel=3,
         )

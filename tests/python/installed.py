@@ -1,4 +1,4 @@
-"""Checks an installed package, with other libraries imported first or last: installed.py before|after."""
+"""Checks an installed package beside other libraries: installed.py before|after."""
 
 import importlib
 import pickle

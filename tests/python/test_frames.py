@@ -94,6 +94,14 @@ def test_numbers_marked_as_categories_are_labels():
     assert fitted.score(X, y) > 0.95
 
 
+def test_bands_and_periods_are_read_as_their_text():
+    X, y = houses()
+    X = X.assign(area=pd.cut(X.area, 8), sold=X.sold.dt.tz_localize(None).dt.to_period("M"))
+    summary = ArchitopeRegressor(**QUICK).fit(X, y).summary()
+    assert "category, 8 labels" in summary
+    assert "date, 2023-01-01 to 2024-12-01" in summary
+
+
 def test_errors_and_warnings_name_keywords(model):
     X, y = houses()
     with pytest.raises(DataError, match='no column "area"'):

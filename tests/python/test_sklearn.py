@@ -17,7 +17,9 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from architope import ArchitopeClassifier, ArchitopeRegressor
 
 EXPECTED_FAILURES = {
-    "check_sample_weight_equivalence_on_dense_data": "Repeating a row changes the folds and the batches, so the models are alike but not equal.",
+    "check_sample_weight_equivalence_on_dense_data": (
+        "Repeating a row changes the folds and the batches, so the models are only alike."
+    ),
 }
 
 
