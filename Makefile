@@ -10,7 +10,7 @@ HOUSING_SHA256 := 8a3727f4cf54ac1a327f69b1d5b4db54c5834ea81c6e4efc0d163300022a68
 HOUSING = $(or $(DATA),out/housing.csv)
 HOUSING_DOWNLOAD = $(if $(DATA),,out/housing.csv)
 FUZZ_SECONDS ?= 300
-WHEEL_PYTHON ?= python3
+WHEEL_PYTHON ?= .env/wheel/bin/python
 
 ENV = $(realpath .env/build)
 LINT = $(realpath .env/lint)

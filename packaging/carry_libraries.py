@@ -66,6 +66,11 @@ def copy_licences(libraries: Path, folder: Path) -> None:
             texts = Path(package["extracted_package_dir"], "info/licenses")
             if texts.exists():
                 shutil.copytree(texts, folder / package["name"])
+            for name in package["files"]:
+                if name.startswith("share/licenses/"):
+                    (folder / package["name"]).mkdir(exist_ok=True)
+                    shutil.copy(PREFIX / name, folder / package["name"])
+
             lines.append(f"{package['name']} {package['version']}: {package['license']}\n")
     nanobind = next(PREFIX.glob("lib/python*/site-packages/nanobind-*/**/LICENSE"))
     shutil.copy(nanobind, folder / "nanobind.txt")
@@ -81,6 +86,9 @@ def main(wheel: Path, out: Path, work: Path) -> None:
     (libraries := root / "architope.libs").mkdir()
     for binary in [*root.glob("architope/*.so"), root / "architope/architope"]:
         carry(binary, libraries)
+        # Two C++ libraries cannot each keep their own locales in one process. So the system's,
+        # which PyTorch uses, is searched first, and the carried one adds only what that lacks.
+        run("patchelf", "--add-needed", "libstdc++.so.6", binary)
     record = next(root.glob("*.dist-info"))
     copy_licences(libraries, record / "licenses")
     tags = (record / "WHEEL").read_text()
