@@ -171,6 +171,20 @@ auto predict_frame(const Model& model, nb::handle frame, const Text& date_format
   return arrays;
 }
 
+/// One input as the model reads it, with a label as the index of its level.
+Array encode_frame(const Model& model, nb::handle frame, int index, nb::handle listener) {
+  const ArrowTable table = table_of(frame);
+  Model narrow;
+  narrow.schema = {.inputs = {model.schema.inputs.at(index)}, .missing = model.schema.missing};
+  return to_array(Work(listener).brief([&](const Context& context) {
+    std::vector<Tensor> blocks;
+    TableStream stream(table, narrow.read_options(reading(PredictOptions{}, context)));
+    for_each_block(narrow, stream, context,
+                   [&](Table& /*block*/, const Tensor& x) { blocks.push_back(x); });
+    return at::cat(blocks);
+  }));
+}
+
 /// The classes of the errors are in Python, so that naming one does not load LibTorch.
 void translate_error(const std::exception_ptr& error, void* /*unused*/) {
   const auto raise = [](const char* kind, const char* text) {
@@ -215,6 +229,7 @@ void define(nb::module_& core) {
       .def("inspect", [](const Model& model) { return json_text(inspect(model)); })
       .def("summary", [](const Model& model) { return model_summary(model, true); })
       .def("predict", predict_frame)
+      .def("encode", encode_frame)
       .def("evaluate", evaluate_frame)
       .def("refit", refit_frame);
   core.def("load", load_model, Released());

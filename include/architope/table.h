@@ -31,6 +31,7 @@ struct ColumnFormat {
   std::string unit;      ///< The currency or percent sign of its numbers, if any.
   char separator = 0;    ///< Of the file that showed `decimal_mark`; 0 if none did.
   bool lenient = false;  ///< Whether words among its numbers are missing values.
+  bool has_na = false;   ///< Of a known column: whether "NA" is one of its labels.
 };
 
 struct Column : ColumnFormat {

@@ -8,8 +8,9 @@ from sklearn.utils import column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
 from ._estimator import Options, checked
-from ._frames import Columns
+from ._frames import Columns, as_pandas
 from ._keywords import ClassifierKeywords
+from ._listener import warn
 
 if TYPE_CHECKING:
     from . import _core
@@ -33,6 +34,9 @@ class ArchitopeClassifier(ClassifierMixin, ClassifierKeywords):
         """For each of `classes_`, whether it is in a set that holds the true one this often."""
         return self._by_class(self._predict(X, checked(coverage))["set"]).astype(bool)
 
+    def _spreading(self) -> NDArray[np.float64]:
+        return self._by_class(np.eye(len(self._places)))
+
     def _by_class(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         spread = np.zeros((len(values), len(self.classes_)))
         spread[:, self._places] = values
@@ -46,26 +50,33 @@ class ArchitopeClassifier(ClassifierMixin, ClassifierKeywords):
         if not hasattr(self, "classes_"):
             whole = known.dtype == float and (known % 1 == 0).all()
             self.classes_ = np.sort(known.astype(int) if whole else known)
-            if known.tolist() == ["False", "True"]:
+            if [str(own).lower() for own in known] == ["false", "true"]:
                 self.classes_ = np.array([False, True])
-        spelled = (
-            self.classes_.tolist()
-            if known.dtype == float
-            else [str(own).strip() for own in self.classes_]
-        )
-        self._places = np.array([spelled.index(own) for own in known])
+        if self.classes_.dtype == bool:
+            known = np.array([str(own).lower() in ("true", "1.0") for own in known])
+        elif known.dtype != float:
+            spelled = {str(own).strip(): own for own in self.classes_[::-1]}
+            known = np.array([spelled[own] for own in known], dtype=object)
+        self._places = np.array([self.classes_.tolist().index(own) for own in known])
+        if fitted and (absent := np.delete(self.classes_, self._places).tolist()):
+            warn(
+                f"Of classes_, {absent[:9]} will never be predicted. A class is too rare, or is "
+                "another's name in a different spelling, or is a sign of a missing cell."
+            )
 
     def _add_targets(
         self, columns: Columns, y: Any, names: Sequence[str]
     ) -> tuple[Options, Options]:
-        import pandas as pd
-
-        labels = pd.Series(column_or_1d(y, warn=True))
-        present = labels.dropna().infer_objects().to_numpy()
+        labels = as_pandas(y)
+        if labels.ndim == 2:
+            column_or_1d(labels, warn=True)
+            labels = labels.iloc[:, 0]
+        present = labels.dropna().astype(object).infer_objects().to_numpy()
         check_classification_targets(present)
         # Past 2^53, neighbouring numbers would become one class.
         numbers = present.dtype.kind in "iuf" and np.abs(present).max(initial=0) < 2**53
-        values = labels.astype(float) if numbers else labels.map(str, na_action="ignore")
+        cells = labels.astype(object)
+        values = cells.map(float if numbers else str, na_action="ignore")
         name = columns.add(names[0] if names else columns.target_name(y), values)
         options = {"target": name, "loss": "log", "numeric": [name] if numbers else []}
         return options, {"classes_": np.unique(present)}

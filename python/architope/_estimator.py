@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from inspect import signature
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -16,8 +18,8 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from ._errors import DataError, UsageError
-from ._frames import Columns, columns_of, positional_names
-from ._listener import Listener
+from ._frames import Columns, as_pandas, columns_of, positional_names
+from ._listener import Listener, warn
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from . import _core
 
 Options = dict[str, Any]  # By the keys of a configuration.
+SEEDS = 2 * 10**9
 
 
 @dataclass
@@ -72,7 +75,14 @@ class Estimator(BaseEstimator):
         with Listener(self.verbose) as listener:
             model, held_out, report = _core.fit(columns.table(), to_json(options), listener)
         self._adopt(model, fitted)
-        self._held_out, self._report = held_out, report
+        self._held_out, self._report = (held_out, index_of(X)), report
+        for name, why in self._card["left_out"].items():
+            if why not in ("constant", "empty"):
+                warn(
+                    f'"{name}" is left out, as it is {why}. Name it in drop, or in numeric or '
+                    "categorical to keep it."
+                )
+
         return self
 
     def predict_part(self, X: Any) -> NDArray[np.object_]:
@@ -83,7 +93,8 @@ class Estimator(BaseEstimator):
     def explain(self, X: Any) -> "pd.DataFrame":
         """For each row, a `typical` prediction and each column's effect, which add up to its own.
 
-        Of two classes it explains the probability of the second, and of more that of the likeliest.
+        Of two classes it explains the probability of the second in `inspect()["classes"]`, and of
+        more that of the likeliest.
         """
         import pandas as pd
 
@@ -92,8 +103,8 @@ class Estimator(BaseEstimator):
         names = ["typical", *(f"effect_{name}" for name in self._inputs)]
         if len(self._targets) > 1:
             names = [f"{name}_{target}" for name in names for target in self._targets]
-        index = X.index if isinstance(X, pd.DataFrame) else None
-        return pd.DataFrame(values.reshape(len(values), len(names)), index, names)
+
+        return pd.DataFrame(values.reshape(len(values), len(names)), index_of(X), names)
 
     def evaluate(
         self, X: Any, y: Any, sample_weight: Any = None, *, interval: float | None = None
@@ -115,13 +126,14 @@ class Estimator(BaseEstimator):
         """For each row of `fit`, the prediction of a model that had not seen it, and its fold."""
         import pandas as pd
 
+        held_out, index = self._from_fit("_held_out", "Fit it again.")
         columns = {
             name: pd.Categorical.from_codes(np.nan_to_num(values, nan=-1).astype(int), labels)
             if labels
             else values
-            for name, values, labels in self._from_fit("_held_out", "Fit it again.")
+            for name, values, labels in held_out
         }
-        return pd.DataFrame(columns).drop(columns="row")
+        return pd.DataFrame(columns, index).drop(columns="row")
 
     @property
     def feature_importances_(self) -> NDArray[np.float64]:
@@ -130,7 +142,7 @@ class Estimator(BaseEstimator):
         if "importance" not in self._card:
             raise AttributeError("Only a model from `fit` of this version has ranked its columns.")
         rises = np.array(
-            [max(self._card["importance"].get(name, 0.0), 0.0) for name in self._names]
+            [max(self._card["importance"].get(name.strip(), 0.0), 0.0) for name in self._names]
         )
         return rises / (rises.sum() or 1)
 
@@ -205,7 +217,7 @@ class Estimator(BaseEstimator):
         from ._torch import torch_module
 
         check_is_fitted(self)
-        return torch_module(self._model, self._card)
+        return torch_module(self._model, self._card, self._spreading())
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")
@@ -226,6 +238,10 @@ class Estimator(BaseEstimator):
         """Adds `y`, under any `names`. Gives options, and attributes to set once it is fitted."""
         raise NotImplementedError
 
+    def _spreading(self) -> NDArray[np.float64] | None:
+        """A matrix that takes the model's outputs to the estimator's, if they differ."""
+        return None
+
     def _options(self) -> Options:
         """The keywords that are not at their defaults."""
         options = {}
@@ -236,7 +252,9 @@ class Estimator(BaseEstimator):
         state = options.pop("random-state", None)
         if state is not None:
             options["seed"] = (
-                state if isinstance(state, int) else check_random_state(state).randint(10**9)
+                int(state) % SEEDS
+                if isinstance(state, Integral)
+                else check_random_state(state).randint(SEEDS)
             )
         return {
             key: value for key, value in options.items() if key not in ("n-jobs", "verbose")
@@ -253,11 +271,21 @@ class Estimator(BaseEstimator):
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
         columns, options = columns_of(X, least_rows=2), self._options()
+        for argument, value, keyword in (
+            ("sample_weight", sample_weight, "weight"),
+            ("groups", groups, "group"),
+        ):
+            if isinstance(value, str) or (value is not None and options.get(keyword)):
+                raise UsageError(
+                    f"Pass either {argument}, with a value for each row, or the keyword {keyword}, "
+                    "with the name of a column."
+                )
+        columns.dropped = as_list(options.get("drop"))
         names = [y] if isinstance(y, str) else []
         if names:
             y = take_column(columns, y)
         fitted = {"_names": list(columns.names), "_named": columns.named}
-        stated = [*as_list(options.get("numeric")), *as_list(options.get("drop"))]
+        stated = [*as_list(options.get("numeric")), *columns.dropped]
         categories = [name for name in columns.categories() if name not in stated]
         own, attributes = self._add_targets(columns, y, names)
         options["categorical"] = as_list(options.get("categorical")) + categories
@@ -274,9 +302,13 @@ class Estimator(BaseEstimator):
         self._targets: list[str] = [own["name"] for own in self._card["schema"]["targets"]]
         if not hasattr(self, "_names"):
             # A file does not keep the order of the columns, but the names of an array's show it.
+            kept = self._card.get("options", {})
+            aside = [kept.get("group", ""), kept.get("weight", "")]
             known = self._inputs + list(self._card.get("left_out", {}))
-            self._named = set(known) != set(positional_names(len(known)))
-            self._names: list[str] = known if self._named else positional_names(len(known))
+            places = [re.fullmatch(r"x(0|[1-9]\d{0,4})", name) for name in known + aside]
+            self._named = not all(places[: len(known)])
+            width = max((int(place[1]) + 1 for place in places if place), default=0)
+            self._names: list[str] = known if self._named else positional_names(width)
         self._ordered: bool = "_names" in fitted or getattr(self, "_ordered", not self._named)
         self.__dict__.update(fitted)
         self.n_features_in_ = len(self._names)
@@ -287,7 +319,9 @@ class Estimator(BaseEstimator):
         """By name if both sides have names, and otherwise by position."""
         check_is_fitted(self)
         columns = columns_of(X, needed if self._named else (), least_rows=0)
-        if columns.named and (self._named or set(self._inputs) <= set(columns.names)):
+        if (columns.named and self._named) or (
+            columns.framed and set(self._inputs) <= set(columns.names)
+        ):
             return columns
         if not self._ordered:
             raise DataError(
@@ -355,6 +389,10 @@ def checked(coverage: float) -> float:
     return coverage
 
 
+def index_of(X: Any) -> Any:
+    return X.index if hasattr(X, "iloc") else None
+
+
 def as_list(names: Any) -> list[Any]:
     return [] if names is None else [names] if isinstance(names, str) else list(names)
 
@@ -370,7 +408,8 @@ def take_column(columns: Columns, name: str) -> Any:
 def add_weights(columns: Columns, weights: Any) -> Options:
     if weights is None:
         return {}
-    values = np.asarray(weights, dtype=float)
+    values = as_pandas(weights).to_numpy(float, na_value=np.nan)
+
     if values.ndim != 1:
         raise DataError(
             f"sample_weight must have one number for each row, and has shape {values.shape}."
@@ -381,7 +420,7 @@ def add_weights(columns: Columns, weights: Any) -> Options:
 
 
 def add_groups(columns: Columns, groups: Any) -> Options:
-    return {} if groups is None else {"group": columns.add("groups", np.asarray(groups))}
+    return {} if groups is None else {"group": columns.add("groups", as_pandas(groups).squeeze())}
 
 
 def to_json(options: Options) -> str:
@@ -394,4 +433,7 @@ def to_json(options: Options) -> str:
             f"A keyword cannot be {value!r}. Use text, numbers, lists and dictionaries."
         )
 
+    for key, value in options.items():
+        if isinstance(value, float) and not np.isfinite(value):
+            raise UsageError(f"{key.replace('-', '_')} must be finite. Leave it out for no limit.")
     return json.dumps(options, default=plain, allow_nan=False)

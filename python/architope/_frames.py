@@ -15,7 +15,9 @@ from ._errors import DataError
 class Columns:
     names: list[str]
     arrays: list[Any]
-    named: bool  # Whether the names are the user's own.
+    named: bool  # Whether the names are the user's own, and not those of positions.
+    framed: bool = True  # Whether they are from a frame, whose order may change.
+    dropped: Collection[str] = ()
 
     def add(self, name: str, values: Any) -> str:
         """Returns the name, which is changed if it was taken."""
@@ -39,7 +41,8 @@ class Columns:
 
     def refuse_copy(self, name: str, y: Any) -> None:
         column = self.arrays[self.names.index(name)]
-        if column[:1000].to_pylist() == to_arrow(y)[:1000].to_pylist():
+        same = column[:1000].to_pylist() == to_arrow(y)[:1000].to_pylist()
+        if same and name not in self.dropped:
             raise DataError(f'X holds the target "{name}" too. Drop it, or pass its name as y.')
 
     def categories(self) -> list[str]:
@@ -61,7 +64,7 @@ class Columns:
 def to_arrow(values: Any) -> Any:
     import pyarrow as pa
 
-    with suppress(pa.ArrowInvalid, pa.ArrowTypeError, OverflowError):
+    with suppress(pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError, OverflowError):
         array = pa.array(values, from_pandas=True)
         if not isinstance(getattr(array.type, "value_type", array.type), pa.BaseExtensionType):
             return array
@@ -69,6 +72,19 @@ def to_arrow(values: Any) -> Any:
     import pandas as pd
 
     return pa.array([None if pd.isna(cell) is True else str(cell) for cell in values], pa.string())
+
+
+def as_pandas(values: Any) -> Any:
+    """A series or a frame, with the types and the missing cells of `values`."""
+    import pandas as pd
+
+    if hasattr(values, "to_pandas"):
+        values = values.to_pandas()
+    if not isinstance(
+        values, pd.DataFrame | pd.Series | pd.Index | pd.api.extensions.ExtensionArray
+    ):
+        values = values if isinstance(values, Sequence) else np.asanyarray(values)
+    return (pd.Series if np.ndim(values) == 1 else pd.DataFrame)(values)
 
 
 def positional_names(count: int) -> list[str]:
@@ -79,10 +95,12 @@ def columns_of(X: Any, needed: Collection[str] = (), least_rows: int = 1) -> Col
     """If a pandas frame has all the `needed` columns, its others are passed over."""
     import pyarrow as pa
 
+    if isinstance(X, np.ma.MaskedArray):
+        X = as_pandas(X)
     if hasattr(X, "iloc") and getattr(X, "ndim", 0) == 2:
         labels = list(X.columns)
-        named = any(isinstance(label, str) for label in labels)
-        names = list(map(str, labels)) if named else positional_names(len(labels))
+        named = set(labels) != set(range(len(labels)))
+        names = [str(label) if named else f"x{label}" for label in labels]
         enough = named and needed and set(needed) <= set(names)
         pairs = zip(names, X.items(), strict=True)
         kept = [(name, to_arrow(own)) for name, (_, own) in pairs if not enough or name in needed]
@@ -95,4 +113,4 @@ def columns_of(X: Any, needed: Collection[str] = (), least_rows: int = 1) -> Col
     array = check_array(
         X, dtype=None, ensure_all_finite=False, ensure_min_samples=least_rows, input_name="X"
     )
-    return Columns(positional_names(array.shape[1]), list(map(to_arrow, array.T)), False)
+    return Columns(positional_names(array.shape[1]), list(map(to_arrow, array.T)), False, False)

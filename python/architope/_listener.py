@@ -48,13 +48,13 @@ class Listener:
     def __exit__(self, *_: object) -> None:
         self._show("")
         for note in self.notes:
-            package = (os.path.dirname(__file__),)
-            warnings.warn(
-                note.removeprefix("Warning: "),
-                ArchitopeWarning,
-                stacklevel=2,
-                skip_file_prefixes=package,
-            )
+            warn(note.removeprefix("Warning: "))
+
+
+def warn(text: str) -> None:
+    """At the user's own line."""
+    package = (os.path.dirname(__file__),)
+    warnings.warn(text, ArchitopeWarning, stacklevel=2, skip_file_prefixes=package)
 
 
 def in_notebook() -> bool:

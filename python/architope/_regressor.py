@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import RegressorMixin
-from sklearn.utils import Tags, check_array
+from sklearn.utils import Tags
 
 from ._errors import DataError, UsageError
 from ._estimator import Options, checked
-from ._frames import Columns
+from ._frames import Columns, as_pandas
 from ._keywords import RegressorKeywords
 
 if TYPE_CHECKING:
@@ -53,13 +53,14 @@ class ArchitopeRegressor(RegressorMixin, RegressorKeywords):
     ) -> tuple[Options, Options]:
         if self.loss == "log":
             raise UsageError('loss="log" predicts classes. Use ArchitopeClassifier.')
-        values = check_array(
-            y, dtype=float, ensure_all_finite=False, ensure_2d=False, input_name="y"
-        )
-        arrays = values.reshape(len(values), -1).T
+        y = as_pandas(y)
+        arrays = [
+            own.astype("Float64") if own.dtype.kind == "b" else own
+            for _, own in (y.to_frame() if y.ndim == 1 else y).items()
+        ]
         if names and len(names) != len(arrays):
             raise DataError(f"y has {len(arrays)} columns, and the model has {len(names)} targets.")
-        own = list(getattr(y, "column_names", getattr(y, "columns", [])))
+        own = [] if y.ndim == 1 else list(y.columns)
         if not own or not all(isinstance(name, str) for name in own):
             own = [f"y{index}" for index in range(len(arrays))]
             own = own if len(own) > 1 else list(names) or [columns.target_name(y)]
@@ -71,4 +72,4 @@ class ArchitopeRegressor(RegressorMixin, RegressorKeywords):
         targets = [
             columns.add(name, array) for name, array in zip(names or own, arrays, strict=True)
         ]
-        return {"target": targets, "regression": True}, {"_flat": values.ndim == 1}
+        return {"target": targets, "regression": True}, {"_flat": y.ndim == 1}

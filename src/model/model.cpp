@@ -132,9 +132,12 @@ std::string Model::part_rule(int part) const {
 }
 
 ReadOptions Model::read_options(ReadOptions options) const {
-  for (const ColumnFormat& format : schema.inputs) options.known.push_back(format);
+  const auto add = [&](const ColumnFormat& format, const Names& labels) {
+    options.known.emplace_back(format).has_na = std::ranges::contains(labels, "NA");
+  };
+  for (const Input& input : schema.inputs) add(input, input.levels);
   if (!options.targets.empty()) {
-    options.known.insert(options.known.end(), schema.targets.begin(), schema.targets.end());
+    for (const ColumnFormat& target : schema.targets) add(target, task->classes());
   }
   options.missing.insert(options.missing.end(), schema.missing.begin(), schema.missing.end());
   options.genuine.insert(options.genuine.end(), schema.genuine.begin(), schema.genuine.end());

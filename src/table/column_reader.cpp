@@ -100,7 +100,22 @@ void ColumnReader::add_value(double value, const ColumnText& column, std::size_t
   values_.push_back(value);
 }
 
+// "NA" is North America or Namibia where missing cells are marked some other way.
+void ColumnReader::settle_na() {
+  const auto found = codes_.find("NA");
+  if (found == codes_.end() || request_->verbatim) return;
+  const auto is_missing = [](double value) { return std::isnan(value); };
+  if (request_->known ? request_->known->has_na
+                      : context_->separator == 0 || std::ranges::any_of(values_, is_missing))
+    return;
+  const double code = found->second;
+  for (double& value : values_) value = value == code ? kMissing : value > code ? value - 1 : value;
+  labels_.erase(labels_.begin() + static_cast<std::ptrdiff_t>(code));
+}
+
 Column ColumnReader::take() {
+  settle_na();
+
   Column column{request_->known.value_or(
       ColumnFormat{request_->name, request_->kind.value_or(ColumnKind::number)})};
   if (context_->decimal_mark) column.decimal_mark = context_->decimal_mark;

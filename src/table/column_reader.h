@@ -21,6 +21,8 @@ class ColumnReader {
   void add_parsed(const ColumnText& column);
   void add_value(double value, const ColumnText& column, std::size_t row);
 
+  void settle_na();
+
   const FileContext* context_;
   const Request* request_;
   std::optional<Spelling> spelling_;

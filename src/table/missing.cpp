@@ -12,7 +12,7 @@ namespace {
 
 // Matched exactly, as Na and Nan are names.
 constexpr auto kMissingAnywhere = std::to_array<std::string_view>(
-    {"", "NA", "N/A", "n/a", "#N/A", "#NA", "<NA>", "NaN", "nan", "NULL", "null", "\\N", "?"});
+    {"", "N/A", "n/a", "#N/A", "#NA", "<NA>", "NaN", "nan", "NULL", "null", "\\N", "?"});
 constexpr auto kMissingAmongValues =
     std::to_array<std::string_view>({"na", "n/a", "n.a.", "nan", "-nan", "nat", "null", "none",
                                      "nil", "missing", "-", "--", "–", "—", ".", ".."});

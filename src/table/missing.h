@@ -13,7 +13,7 @@ namespace architope::table_detail {
 class MissingValues {
  public:
   explicit MissingValues(std::span<const std::string> spellings);
-  /// Among labels, where "None" and "-" mean something.
+  /// Among labels, where "None" and "-" mean something, and "NA" may.
   [[nodiscard]] bool label(std::string_view cell) const;
   /// Among numbers, dates and times.
   [[nodiscard]] bool value(std::string_view cell) const;

@@ -122,3 +122,70 @@ def test_errors_and_warnings_name_keywords(model):
 
 def test_a_table_of_no_rows_gives_no_predictions(model):
     assert model.predict(houses()[0][:0]).shape == (0,)
+
+
+def test_a_target_is_read_as_a_column_is():
+    X, y = houses()
+    waits = pd.to_timedelta(y, "s").dt.as_unit("us").mask(y.index == 3)
+    masked = np.ma.masked_array(y.mask(y.index == 3, 1e9), y.index == 3)
+    with pytest.warns(ArchitopeWarning, match="1 of 600 rows have no target"):
+        for target in (waits, masked, y.astype(object).mask(y.index == 3, pd.NA)):
+            assert ArchitopeRegressor(loss="mse", **QUICK).fit(X, target).score(X, y) > 0.95
+    with pytest.raises(DataError, match="is not a number"):
+        ArchitopeRegressor().fit(X, X.pop("sold"))
+
+
+def test_a_masked_cell_is_missing():
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    fitted = ArchitopeRegressor(**QUICK).fit(X, np.abs(X[:, 0]))
+    np.testing.assert_array_equal(
+        fitted.predict(np.ma.masked_less(X, 0)), fitted.predict(np.where(X < 0, np.nan, X))
+    )
+
+
+def test_the_label_na_is_not_missing(command, tmp_path):
+    region = np.resize(np.array(["NA", "EU", None]), 300)
+    X = pd.DataFrame({"region": region, "idle": np.random.default_rng(0).normal(size=300)})
+    fitted = ArchitopeRegressor(**QUICK).fit(X, np.resize([100, 60, 10], 300) + X.idle)
+    fitted.save(tmp_path / "m")
+    (tmp_path / "new.csv").write_text("region,idle\nNA,0\nEU,0\n")
+    found = pd.read_csv(io.StringIO(command("predict", "m", "new.csv"))).prediction
+    np.testing.assert_allclose(found, [100, 60], atol=2)
+    classes = np.where(X.idle > 0, "NA", "EU")
+    assert ArchitopeClassifier(**QUICK).fit(X, classes).score(X, classes) > 0.95
+
+
+@pytest.mark.parametrize("labels", [[0, 1], [1, 0], [2020, 2021], ["a ", " b"]])
+def test_any_labels_of_a_frame_match_by_name(labels):
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 2)), columns=labels)
+    fitted = ArchitopeRegressor(**QUICK).fit(X, np.abs(X.to_numpy()[:, 0]))
+    np.testing.assert_array_equal(fitted.predict(X[labels[::-1]]), fitted.predict(X))
+    assert fitted.feature_importances_[0] > 0.9
+
+
+def test_a_loaded_model_takes_its_array_with_the_columns_set_aside(tmp_path):
+    X = np.random.default_rng(0).uniform(size=(200, 4))
+    fitted = ArchitopeRegressor(drop="x0", weight="x3", **QUICK).fit(X, X[:, 1] * X[:, 2])
+    fitted.save(tmp_path / "m")
+    np.testing.assert_array_equal(architope.load(tmp_path / "m").predict(X), fitted.predict(X))
+
+
+def test_true_and_false_stay_so(command, tmp_path):
+    X, y = houses()
+    X.assign(dear=y > 500).to_parquet(tmp_path / "t.parquet")
+    command("fit", "t.parquet", "--target", "dear", "--effort", "quick", "--out", "m")
+    nullable = ArchitopeClassifier(**QUICK).fit(X, (y > 500).astype("boolean"))
+    for fitted in (architope.load(tmp_path / "m"), nullable):
+        assert fitted.classes_.dtype == bool
+        assert fitted.score(X, y > 500) > 0.9
+
+
+def test_what_fit_passes_over_is_told():
+    X, y = houses()
+    with pytest.warns(ArchitopeWarning, match='"id" is left out'):
+        ArchitopeRegressor(drop="price", **QUICK).fit(X.assign(id=X.index, price=y), y)
+    spelled = np.where(y > 500, np.resize(["yes", "yes", "Yes"], 600), "no")
+    with pytest.warns(ArchitopeWarning, match=r"\['Yes'\] will never be predicted"):
+        ArchitopeClassifier(**QUICK).fit(X, spelled)
+    with pytest.raises(architope.UsageError, match="either groups"):
+        ArchitopeRegressor(group="rooms").fit(X, y, groups=X.region)

@@ -126,3 +126,18 @@ def test_to_torch_tells_of_trees_and_gives_probabilities():
     with pytest.warns(ArchitopeWarning, match="Trees make up 100%"):
         module = fitted.to_torch()
     np.testing.assert_allclose(module(X).detach(), fitted.predict_proba(X), atol=1e-5)
+
+
+def test_to_torch_reads_columns_and_orders_classes_as_the_estimator_does():
+    X, y = houses()
+    X = X.astype({"rooms": "category"})
+    fitted = ArchitopeClassifier(candidates=[{}], **QUICK).fit(X, np.where(y > 500, "9", "10"))
+    X = X.assign(region=X.region.str.upper().mask(X.index < 5, "moon").mask(X.index > 590))
+    np.testing.assert_allclose(fitted.to_torch()(X).detach(), fitted.predict_proba(X), atol=1e-5)
+
+
+def test_held_out_predictions_keep_the_index():
+    X, y = houses()
+    X = X.sample(frac=0.9, random_state=0)
+    fitted = ArchitopeRegressor(random_state=np.uint32(2**32 - 1), **QUICK).fit(X, y[X.index])
+    assert (fitted.held_out_.prediction - y).abs().mean() < 40

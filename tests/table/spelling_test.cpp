@@ -114,6 +114,18 @@ TEST_F(Spellings, NoneIsMissingAmongNumbersAndALabelAmongWords) {
   EXPECT_THAT(first("x\nNone\nNA\nBrick\n").labels, ElementsAre("None", "Brick"));
 }
 
+TEST_F(Spellings, NaIsALabelWhereMissingCellsAreMarkedAnotherWay) {
+  const Column blanks = first("x,y\nNA,1\n,2\nEU,3\n");
+  EXPECT_THAT(blanks.labels, ElementsAre("NA", "EU"));
+  EXPECT_THAT(blanks.values, ElementsAre(0, IsNan(), 1));
+  EXPECT_THAT(first("x\nAS\nNA\nEU\n").values, ElementsAre(0, IsNan(), 1));
+  const auto later = [&](const char* text, bool has_na) {
+    return first(text, {.known = {{.name = "x", .kind = ColumnKind::category, .has_na = has_na}}});
+  };
+  EXPECT_THAT(later("x\nNA\nEU\n", true).labels, ElementsAre("NA", "EU"));
+  EXPECT_THAT(later("x,y\nNA,1\n,2\nEU,3\n", false).labels, ElementsAre("EU"));
+}
+
 TEST_F(Spellings, SuspectedCodeWarnsAndInATargetStops) {
   const std::string text = "x\n15000\n-999\n500000\n-999\n80000\n";
   read(text, {.genuine = {"-999"}, .targets = {"x"}});
