@@ -52,7 +52,8 @@ def main() -> None:
     parser.add_argument("flags", nargs="*", help="further flags for Clang, after --")
     args = parser.parse_args()
     entries = json.loads((args.build / "compile_commands.json").read_text())
-    units = [read_unit(entry, args.flags) for entry in entries]
+    # nanobind's own sources are compiled into the Python module.
+    units = [read_unit(own, args.flags) for own in entries if "/nanobind/src/" not in own["file"]]
     headers = {unit.header: unit for unit in units if "cmake_pch" in unit.file}
     units = [u for u in units if "cmake_pch" not in u.file and re.search(args.only, u.file)]
     if not units:
