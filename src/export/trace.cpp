@@ -20,7 +20,10 @@ Tensor probe_rows(const Schema& schema, int rows) {
   for (int row = 0; row < rows; ++row) {
     for (const Input& input : schema.inputs) {
       const bool text = input.kind == ColumnKind::category;
-      const double value = random.uniform(text ? -1 : input.low, input.high + (text ? 1 : 0));
+      // Unseen labels and values beyond the range take other branches.
+      const double beyond = text ? 1 : (input.high - input.low) / 4;
+      const double least = input.role == Input::Role::exposure ? input.low : input.low - beyond;
+      const double value = random.uniform(least, input.high + beyond);
       *cell++ = random.below(16) == 0 ? NAN : text ? std::floor(value) : value;
     }
   }

@@ -75,16 +75,17 @@ Tensor ArchitopeModule::dispatch(const Tensor& x, const Tensor& part) {
     return members()[slot + 1]->forward(rows) *
            betas().select(0, slot == 0 ? 0 : owners_[slot - 1] + 1);
   };
-  if (owners_.empty() || x.size(0) == 0) return term(0, x);
+  // A trace records only what runs, so it must visit the parts that these rows leave empty.
+  const bool tracing = torch::jit::tracer::isTracing();
+  if (owners_.empty() || (!tracing && x.size(0) == 0)) return term(0, x);
 
   const Tensor slot_of = slots_.to(x.device()).index_select(0, part + 1);
   const auto networks = std::span(members()).subspan(1);
   if (std::ranges::all_of(networks, [](auto& network) { return network->kind() == "constant"; })) {
     return constant_table(networks, betas(), owners_).index_select(0, slot_of);
   }
-  // A trace records only what runs, so it must visit the parts that these rows leave empty.
   std::vector<std::int64_t> counts(owners_.size() + 1, 1);
-  if (!torch::jit::tracer::isTracing()) {
+  if (!tracing) {
     counts = to_vector<std::int64_t>(at::bincount(slot_of).cpu());
     if (counts.back() == x.size(0)) return term(std::ssize(counts) - 1, x);
   }

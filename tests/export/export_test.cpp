@@ -1,6 +1,8 @@
 #include <torch/csrc/jit/api/module.h>
 #include <torch/csrc/jit/serialization/import.h>
 
+#include "features/schema.h"
+#include "partition/boxes.h"
 #include "support/support.h"
 #include "table/files.h"
 
@@ -74,6 +76,22 @@ TEST(TorchScript, MatchesTheModelInEveryPartAndOnAnUnseenLabel) {
   for (int row = 0; row < table.rows(); ++row) {
     ASSERT_EQ(parts[row].toStringRef(), names[expected.part[row].item<int>()]);
   }
+}
+
+TEST(TorchScript, KeepsThePartsInsideAPartThatFewRowsReach) {
+  Model model = trained();
+  const int x1 = input_index(model.schema.inputs, "x1");
+  const auto from = [&](double low, const ModulePtr& below, const ModulePtr& above) {
+    const PartitionPtr box = box_partition({{"high", {{x1, low}}}}, model.schema.inputs);
+    return std::make_shared<ArchitopeModule>(box, below, std::vector{above});
+  };
+  model.network = from(100, constant({1.0}), from(200, constant({2.0}), constant({3.0})));
+  const Folder folder;
+  export_model(model, folder / "m.pt");
+  Table table = pattern("oblique", 3);
+  table.columns[0].values = {0, 150, 250};
+  const Tensor found = torch::jit::load(folder / "m.pt").forward(arguments(table)).toTensor();
+  EXPECT_LT(gap(found, at::tensor({1, 2, 3}, at::kDouble).view({3, 1})), 1e-9);
 }
 
 TEST(TorchScript, NamesAColumnThatIsLeftOut) {
