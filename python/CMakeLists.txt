@@ -18,6 +18,11 @@ foreach(source IN LISTS sources)
 endforeach()
 
 if(SKBUILD)
+  # A process can hold one LibTorch, so use that of the PyTorch which pip installs beside it.
+  foreach(target IN ITEMS architope_python architope architope_command)
+    get_target_property(paths ${target} INSTALL_RPATH)
+    set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/../torch/lib;${paths}")
+  endforeach()
   # pip's package holds the library and the command too.
   install(TARGETS architope_python architope architope_command DESTINATION architope COMPONENT python)
   install(FILES ${sources} DESTINATION architope COMPONENT python)
