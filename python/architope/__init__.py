@@ -4,8 +4,9 @@ from os import PathLike
 
 from ._classifier import ArchitopeClassifier
 from ._errors import ArchitopeWarning, DataError, UsageError
-from ._estimator import Report, wrap
+from ._estimator import wrap
 from ._regressor import ArchitopeRegressor
+from ._report import Report
 
 __all__ = [
     "ArchitopeClassifier",

@@ -7,10 +7,10 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils import column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
-from ._estimator import Options, checked
 from ._frames import Columns, as_pandas
 from ._keywords import ClassifierKeywords
 from ._listener import warn
+from ._options import Options, checked
 
 if TYPE_CHECKING:
     from . import _core

@@ -4,10 +4,8 @@ import json
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from inspect import signature
 from numbers import Integral
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -18,8 +16,10 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from ._errors import DataError, UsageError
-from ._frames import Columns, as_pandas, columns_of, positional_names
+from ._frames import Columns, columns_of, index_of, positional_names, take_column
 from ._listener import Listener, warn
+from ._options import Options, add_groups, add_weights, as_list, checked, to_json
+from ._report import Report
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,25 +27,7 @@ if TYPE_CHECKING:
 
     from . import _core
 
-Options = dict[str, Any]  # By the keys of a configuration.
 SEEDS = 2 * 10**9
-
-
-@dataclass
-class Report:
-    """An HTML page. A notebook shows it in place."""
-
-    html: str = field(repr=False)
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        Path(path).write_text(self.html, encoding="utf-8")
-
-    def _repr_html_(self) -> str:
-        from html import escape
-
-        # In a frame, so that its styles stay out of the notebook.
-        style = "width:100%;height:720px;border:0"
-        return f'<iframe srcdoc="{escape(self.html)}" style="{style}"></iframe>'
 
 
 class Estimator(BaseEstimator):
@@ -381,59 +363,3 @@ def wrap[E: Estimator](
 ) -> E:
     estimator._adopt(model, fitted or {})
     return estimator
-
-
-def checked(coverage: float) -> float:
-    if not 0 < coverage < 1:
-        raise UsageError(f"The coverage must lie between 0 and 1, as 0.9 does, and is {coverage}.")
-    return coverage
-
-
-def index_of(X: Any) -> Any:
-    return X.index if hasattr(X, "iloc") else None
-
-
-def as_list(names: Any) -> list[Any]:
-    return [] if names is None else [names] if isinstance(names, str) else list(names)
-
-
-def take_column(columns: Columns, name: str) -> Any:
-    if name not in columns.names:
-        raise DataError(f'X has no column "{name}".')
-    index = columns.names.index(name)
-    del columns.names[index]
-    return columns.arrays.pop(index).to_pandas()
-
-
-def add_weights(columns: Columns, weights: Any) -> Options:
-    if weights is None:
-        return {}
-    values = as_pandas(weights).to_numpy(float, na_value=np.nan)
-
-    if values.ndim != 1:
-        raise DataError(
-            f"sample_weight must have one number for each row, and has shape {values.shape}."
-        )
-    if not values.any():
-        raise DataError("Every sample_weight is zero. Give some rows a weight.")
-    return {"weight": columns.add("sample_weight", values)}
-
-
-def add_groups(columns: Columns, groups: Any) -> Options:
-    return {} if groups is None else {"group": columns.add("groups", as_pandas(groups).squeeze())}
-
-
-def to_json(options: Options) -> str:
-    def plain(value: Any) -> Any:
-        if isinstance(value, os.PathLike):
-            return os.fspath(value)
-        if hasattr(value, "tolist"):
-            return value.tolist()
-        raise UsageError(
-            f"A keyword cannot be {value!r}. Use text, numbers, lists and dictionaries."
-        )
-
-    for key, value in options.items():
-        if isinstance(value, float) and not np.isfinite(value):
-            raise UsageError(f"{key.replace('-', '_')} must be finite. Leave it out for no limit.")
-    return json.dumps(options, default=plain, allow_nan=False)

@@ -114,3 +114,15 @@ def columns_of(X: Any, needed: Collection[str] = (), least_rows: int = 1) -> Col
         X, dtype=None, ensure_all_finite=False, ensure_min_samples=least_rows, input_name="X"
     )
     return Columns(positional_names(array.shape[1]), list(map(to_arrow, array.T)), False, False)
+
+
+def index_of(X: Any) -> Any:
+    return X.index if hasattr(X, "iloc") else None
+
+
+def take_column(columns: Columns, name: str) -> Any:
+    if name not in columns.names:
+        raise DataError(f'X has no column "{name}".')
+    index = columns.names.index(name)
+    del columns.names[index]
+    return columns.arrays.pop(index).to_pandas()

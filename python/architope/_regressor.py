@@ -7,9 +7,9 @@ from sklearn.base import RegressorMixin
 from sklearn.utils import Tags
 
 from ._errors import DataError, UsageError
-from ._estimator import Options, checked
 from ._frames import Columns, as_pandas
 from ._keywords import RegressorKeywords
+from ._options import Options, checked
 
 if TYPE_CHECKING:
     from . import _core
