@@ -98,7 +98,7 @@ test-examples: all .env/build/python-made
 	$(CMAKE) --build build/examples -j $(JOBS)
 	$(CTEST) build/examples
 
-test-docs: all
+test-docs: all .env/build/python-made
 	.ci/run-shown README.md docs/tutorial.md
 
 lint: build/build.ninja .env/lint/made

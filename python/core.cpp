@@ -141,6 +141,8 @@ std::map<Text, Tensor> predict_table(const Model& model, const ArrowTable& table
                                     {"set", prediction.set}}) {
       if (own.defined()) blocks[name].push_back(own);
     }
+    if (options.part_probabilities)
+      blocks["chances"].push_back(model.part_probabilities(x, options.threads));
     if (!options.explain) return;
     const Tensor& effects = blocks["effects"].emplace_back(model.explain(x, options.threads));
     blocks["typical"].push_back(model.task->explained(outputs, outputs) - effects.sum(1));
@@ -151,7 +153,7 @@ std::map<Text, Tensor> predict_table(const Model& model, const ArrowTable& table
 }
 
 auto predict_frame(const Model& model, nb::handle frame, const Text& date_format,
-                   const Text& decimal, int threads, double interval, bool explain,
+                   const Text& decimal, int threads, double interval, bool explain, bool chances,
                    nb::handle listener) {
   const ArrowTable table = table_of(frame);
   const bool few = !explain && table.rows() * std::ssize(model.schema.inputs) <= kFewCells;
@@ -159,7 +161,8 @@ auto predict_frame(const Model& model, nb::handle frame, const Text& date_format
                                .decimal = decimal,
                                .threads = few ? 1 : threads,
                                .interval = interval,
-                               .explain = explain};
+                               .explain = explain,
+                               .part_probabilities = chances};
   if (interval != 0) check_options(options);
   const auto body = [&](const Context& context) {
     return predict_table(model, table, options, context);

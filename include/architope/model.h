@@ -73,6 +73,10 @@ struct Model {
   [[nodiscard]] Prediction predict(const Tensor& x, double interval = 0, int threads = 1) const;
   [[nodiscard]] Prediction predict(const Table& table, double interval = 0, int threads = 1) const;
 
+  /// float64 [rows, part names]: how likely each row is to belong to each part. Only near a learned
+  /// border is that other than 0 or 1.
+  [[nodiscard]] Tensor part_probabilities(const Tensor& x, int threads = 1) const;
+
   /// float64 [rows, inputs, targets]: each column's signed share of the difference between a row's
   /// prediction and that of its part's typical row. The shares add up to the difference.
   /// Of two classes it explains the probability of the second, and of more that of the likeliest.

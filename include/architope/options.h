@@ -18,14 +18,15 @@ using Names = std::vector<std::string>;
 
 enum class Effort { quick, standard, thorough };
 enum class SearchKind { racing, exhaustive };
-enum class Pattern { oblique, boxes, curved, smooth, noise };
+enum class Pattern { oblique, boxes, curved, smooth, noise, phases, flow, tariff };
 
 template <>
 inline constexpr const char* kChoiceNames<Effort> = "quick|standard|thorough";
 template <>
 inline constexpr const char* kChoiceNames<SearchKind> = "racing|exhaustive";
 template <>
-inline constexpr const char* kChoiceNames<Pattern> = "oblique|boxes|curved|smooth|noise";
+inline constexpr const char* kChoiceNames<Pattern> =
+    "oblique|boxes|curved|smooth|noise|phases|flow|tariff";
 template <>
 inline constexpr const char* kChoiceNames<EngineKind> = "fused|libtorch";
 template <>
@@ -102,7 +103,7 @@ struct PredictOptions {
   Names missing, numeric, keep;
   int threads = 0;
   double interval = 0;
-  bool explain = false;
+  bool explain = false, part_probabilities = false;
 };
 
 struct EvaluateOptions {

@@ -27,6 +27,7 @@ class Model:
         threads: int,
         interval: float,
         explain: bool,
+        chances: bool,
         listener: Listener,
         /,
     ) -> dict[str, NDArray[float64]]: ...

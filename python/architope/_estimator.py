@@ -72,6 +72,13 @@ class Estimator(BaseEstimator):
         parts = self._predict(X)["part"].astype(int)
         return np.array([part["name"] for part in self._card["parts"]], dtype=object)[parts]
 
+    def predict_part_proba(self, X: Any) -> "pd.DataFrame":
+        """The probability of each part. It is 0 or 1, but near a border that `fit` has learned."""
+        import pandas as pd
+
+        chances = self._predict(X, chances=True)["chances"]
+        return pd.DataFrame(chances, index_of(X), [part["name"] for part in self._card["parts"]])
+
     def explain(self, X: Any) -> "pd.DataFrame":
         """For each row, a `typical` prediction and each column's effect, which add up to its own.
 
@@ -317,13 +324,13 @@ class Estimator(BaseEstimator):
         return Columns(list(self._names), columns.arrays, True)
 
     def _predict(
-        self, X: Any, interval: float = 0, explain: bool = False
+        self, X: Any, interval: float = 0, explain: bool = False, chances: bool = False
     ) -> dict[str, NDArray[np.float64]]:
         table = self._columns(X, getattr(self, "_inputs", ())).table()
         with Listener() as listener:
             spelling = self.date_format or "", self.decimal or ""
             return self._model.predict(
-                table, *spelling, self._threads(), interval, explain, listener
+                table, *spelling, self._threads(), interval, explain, chances, listener
             )
 
     def _scored(self, X: Any, y: Any, sample_weight: Any) -> tuple[Columns, Options]:

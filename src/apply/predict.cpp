@@ -40,6 +40,11 @@ std::vector<Column> output_columns(const Model& model, Table& block, const Tenso
     columns.push_back(set_column(prediction.set, model.task->classes()));
   if (prediction.lower.defined()) add("lower", prediction.lower);
   if (prediction.upper.defined()) add("upper", prediction.upper);
+  if (options.part_probabilities) {
+    const Tensor chances = model.part_probabilities(x, options.threads);
+    for (int k = 0; const std::string& name : model.part_names())
+      columns.push_back({{"part_probability_" + name}, to_vector<double>(chances.select(1, k++))});
+  }
   if (options.explain) {
     const Tensor shares = model.explain(x, options.threads);
     add("typical", model.task->explained(outputs, outputs) - shares.sum(1));

@@ -4,6 +4,7 @@
 
 #include "architope/workflow.h"
 #include "base/random.h"
+#include "construct/simulators.h"
 #include "options/table.h"
 
 namespace architope {
@@ -98,6 +99,8 @@ Table generate(const GenerateOptions& options) {
   if (const double cells = 1.0 * options.rows * options.columns; cells > 1e9) {
     throw UsageError(fmt::format("That is {:.0f} cells, and the limit is 1,000,000,000.", cells));
   }
+  if (kind == Pattern::phases || kind == Pattern::flow || kind == Pattern::tariff)
+    return simulated(options);
   Random random(options.seed);
   const int size = std::min(options.columns, kActiveColumns);
   const int parts = kind == Pattern::smooth || kind == Pattern::noise ? 1 : options.parts;

@@ -1,53 +1,12 @@
 #include "discover/discover.h"
 
-#include "discover/routers.h"
+#include "discover/borders.h"
+#include "discover/search.h"
 #include "ensemble/portfolio.h"
 #include "partition/spec.h"
 
 namespace architope {
 namespace {
-
-/// As a median error, in standard deviations of the target.
-constexpr double kMostNoise = 0.25;
-constexpr std::size_t kFewestDividedRows = 4 * kFewestPartRows, kMostBorderColumns = 8;
-
-std::optional<Discovery> learned_parts(const Ensemble& ensemble,
-                                       const std::vector<Influence>& influences,
-                                       const EffortPlan& effort) {
-  const Validation& validation = ensemble.validation;
-  const Dataset& data = validation.data();
-  if (!validation.objective->task()->traits().residual) return {};
-  // Where noise is this large, a jump that stands above it is no trouble to f_0.
-  const Tensor y = take_rows(data.y, validation.folds[0]->held);
-  const Tensor errors = (ensemble.mixture.held[0] - y).abs() / y.std(0).clamp_min(1e-300);
-  if (errors.mean(1).median().item<double>() > kMostNoise) return {};
-
-  const Rows rows = sample_rows(validation.folds[0]->train, effort.border_rows, 0);
-  std::vector<int> columns;
-  for (const auto& [j, size] : influences) {
-    if (data.inputs[j].kind != ColumnKind::number || data.inputs[j].period > 0 ||
-        data.inputs[j].direction != 0)
-      continue;
-    if (columns.size() == kMostBorderColumns || size < influences[0].size / 20) break;
-    if (Distribution(column_at(data.x, j, rows)).counts().size() > 8) columns.push_back(j);
-  }
-  if (columns.empty() || rows.size() < 2 * kFewestDividedRows) return {};
-  std::ranges::sort(columns);
-  // The bends of grids and trees would pass for jumps, so the usual network draws the links.
-  Trial plain{usual_candidate(validation.objective->task(), rows.size()),
-              validation.on({std::make_shared<Fold>(Fold{rows, validation.folds[0]->held})}),
-              "links"};
-  plain.candidate.columns = validation.columns;
-  train_trials("Looking for parts", {&plain});
-  if (!plain.validated()) return {};
-  Module& model = *plain.outcomes[0].model;
-  const auto links = smooth_links(model, data, rows, columns, validation.runner->threads());
-  Experts experts = find_experts(validation, rows, links);
-  if (experts.models.size() < 2) return {};
-  auto routing = fit_router(std::move(experts), validation, columns);
-  return routing ? std::optional(Discovery{std::move(*routing), {}, {}, "learned borders"})
-                 : std::nullopt;
-}
 
 /// The most influential categories, and the median of the most influential number.
 std::vector<Discovery> plain_partitions(const Validation& validation,
@@ -80,7 +39,9 @@ std::vector<Discovery> plain_partitions(const Validation& validation,
 }
 
 /// Tunes copies of the leader on each part of the first fold, and on all of it as a control.
-std::optional<Discovery> screened_parts(const Ensemble& ensemble, std::vector<Discovery> plain) {
+/// Empty unless the best partition saves more than `to_beat`, as a share of the loss.
+std::optional<Discovery> screened_parts(const Ensemble& ensemble, std::vector<Discovery> plain,
+                                        double to_beat) {
   const Validation& whole = ensemble.validation;
   if (plain.empty()) return {};
   std::vector<Trial> trials = {*tuned_copy(ensemble, whole, "control")};
@@ -111,38 +72,45 @@ std::optional<Discovery> screened_parts(const Ensemble& ensemble, std::vector<Di
   const Tensor control = std::ranges::min({predictions.back(), untuned}, {}, error);
   const auto best = std::ranges::min_element(predictions.begin(), predictions.end() - 1, {}, error);
   Discovery& found = plain[best - predictions.begin()];
-  const bool gains =
-      whole.referee->prefers(kTryPartition, found.by, whole.objective->losses(control, held),
-                             whole.objective->losses(*best, held));
+  Bar bar = kTryPartition;
+  bar.gain += to_beat;
+  const bool gains = whole.referee->prefers(bar, found.by, whole.objective->losses(control, held),
+                                            whole.objective->losses(*best, held));
   return gains ? std::optional(std::move(found)) : std::nullopt;
 }
 
 }  // namespace
 
 std::optional<Discovery> discover_parts(const Ensemble& ensemble, const Correction& correction,
-                                        const std::vector<Influence>& influences,
+                                        const std::vector<Influence>& ranked,
+                                        const std::vector<Influence>& own_ranked,
                                         const EffortPlan& effort) {
   const Validation& validation = ensemble.validation;
-  if (validation.fewest_rows() < kFewestDividedRows || ensemble.tunable() == nullptr) return {};
+  if (validation.fewest_rows() < 4 * kFewestPartRows || ensemble.tunable() == nullptr) return {};
   const Validated fallback = corrected(ensemble.mixture, correction);
   const std::size_t first = validation.first_unraced();
   std::optional<Discovery> best;
-  const auto consider = [&](std::optional<Discovery> found) {
-    if (!found) return;
-    found->parts =
-        fit_routed_parts(ensemble, correction, found->routing, effort, kKeepPartition.gain);
-    const Validated divided = with_parts(fallback, validation, found->parts);
-    found->gain =
+  const auto consider = [&](Discovery found, Bar bar, double least_gain) {
+    found.parts = fit_routed_parts(ensemble, correction, found.routing, effort, least_gain);
+    const Validated divided = with_parts(fallback, validation, found.parts, found.routing);
+    found.gain =
         1 - held_error(divided, validation, first) / held_error(fallback, validation, first);
-    Bar bar = kKeepPartition;
     if (best) bar.gain = best->gain + bar.gain / 2;
-    if (validation.referee->prefers(bar, found->by, held_losses(fallback, validation, first),
+    if (validation.referee->prefers(bar, found.by, held_losses(fallback, validation, first),
                                     held_losses(divided, validation, first))) {
       best = std::move(found);
     }
   };
-  consider(screened_parts(ensemble, plain_partitions(validation, influences, effort)));
-  consider(learned_parts(ensemble, influences, effort));
+  const Survey survey = survey_of(ensemble, ranked, effort);
+  const std::optional<Division> division = best_division(survey, ranked);
+  if (auto routing = division ? draw_borders(survey, *division) : std::nullopt) {
+    // An exact value is worth having even where it saves little of the whole error.
+    consider({std::move(*routing), {}, {}, "learned borders"},
+             division->sides.has_constant() ? kKeepConstants : kKeepPartition, 0);
+  }
+  if (auto found = screened_parts(ensemble, plain_partitions(validation, own_ranked, effort),
+                                  best ? best->gain : 0))
+    consider(std::move(*found), kKeepPartition, kKeepPartition.gain);
   return best;
 }
 

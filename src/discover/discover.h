@@ -13,10 +13,11 @@ struct Discovery {
 };
 
 /// Tries the table's own categories, a threshold, and borders learned from jumps in the target.
-/// Empty if none lowers the held-out error beyond noise. `influences` rank the table's own
-/// columns.
+/// Empty if none lowers the held-out error beyond noise. `ranked` has every column, and
+/// `own_ranked` the table's own, without those that follow from its dates.
 std::optional<Discovery> discover_parts(const Ensemble& ensemble, const Correction& correction,
-                                        const std::vector<Influence>& influences,
+                                        const std::vector<Influence>& ranked,
+                                        const std::vector<Influence>& own_ranked,
                                         const EffortPlan& effort);
 
 }  // namespace architope

@@ -37,7 +37,7 @@ std::vector<Link> nearest_links(const Dataset& data, const Rows& rows,
 }
 
 /// Moves each node to the neighbouring group that most raises the modularity, until none moves.
-std::vector<int> settle(int nodes, const std::vector<Link>& links, double resolution) {
+std::vector<int> move_nodes(int nodes, const std::vector<Link>& links, double resolution) {
   std::vector<std::vector<std::pair<int, double>>> around(nodes);
   std::vector<double> degree(nodes);
   for (const auto& [i, j, weight] : links) {
@@ -106,7 +106,7 @@ int renumber(std::vector<int>& labels) {
 std::vector<int> communities(int points, std::vector<Link> links, double resolution) {
   std::vector<int> labels = indices(points);
   for (int nodes = points;;) {
-    std::vector<int> group = settle(nodes, links, resolution);
+    std::vector<int> group = move_nodes(nodes, links, resolution);
     const int groups = renumber(group);
     for (int& label : labels) label = group[label];
     if (groups == std::exchange(nodes, groups)) return labels;

@@ -1,7 +1,6 @@
 #include "discover/tree.h"
 
-#include <numeric>
-#include "base/text.h"
+#include "discover/formula.h"
 
 namespace architope {
 namespace {
@@ -13,29 +12,20 @@ struct Leaf {
   double gain = 0;
 };
 
-/// The number of fewest digits above `low` and up to `high`, so that a rule reads well.
-double round_between(double low, double high) {
-  for (int digits = 1; digits < 17; ++digits) {
-    const double rounded =
-        to_number(fmt::format("{:.{}g}", std::midpoint(low, high), digits)).value_or(high);
-    if (rounded > low && rounded <= high) return rounded;
-  }
-  return high;
-}
-
-/// Cuts are ranked by Gini impurity, with each row's votes spread over its cheapest experts: the
-/// cost itself does not fall at a cut that leaves the same expert best on both sides.
-Leaf make_leaf(Box box, Rows rows, const Dataset& data, const Tensor& costs,
+/// Cuts are ranked by Gini impurity, since the cost itself does not fall at a cut that leaves the
+/// same side cheapest in both halves. `positions` index `rows` and the `stakes`.
+Leaf make_leaf(Box box, Rows positions, const Dataset& data, const Rows& rows, const Stakes& stakes,
                const std::vector<int>& columns) {
-  const Tensor own = take_rows(costs, rows), votes = (own * -1).softmax(1);
-  box.part = std::to_string(own.sum(0).argmin().item<int>());
-  Leaf leaf{std::move(box), std::move(rows)};
+  const auto [side, costs] = stakes.at(positions);
+  box.part = std::to_string(costs.sum(0).argmin().item<int>());
+  Leaf leaf{std::move(box), std::move(positions)};
   const auto size = std::ssize(leaf.rows);
-  if (size < 2) return leaf;
+  if (size < 2 * kPooledRows) return leaf;
+  const Tensor votes = at::one_hot(side, costs.size(1)).to(at::kDouble);
   const Tensor counts = at::arange(1, size, at::kDouble), total = votes.sum(0);
   for (const int column : columns) {
     const auto [values, order] =
-        to_tensor(column_at(data.x, column, leaf.rows)).sort(true, 0, false);
+        take_rows(to_tensor(column_at(data.x, column, rows)), leaf.rows).sort(true, 0, false);
     const Tensor left = votes.index_select(0, order).cumsum(0).slice(0, 0, -1);
     const Tensor purity =
         left.square().sum(1) / counts + (total - left).square().sum(1) / (size - counts);
@@ -91,21 +81,22 @@ bool join_a_pair(std::vector<Box>& boxes) {
 
 }  // namespace
 
-std::vector<Box> cheapest_boxes(const Dataset& data, const Rows& rows, const Tensor& costs,
-                                const std::vector<int>& columns, int leaves) {
+std::vector<Box> cheapest_boxes(const Dataset& data, const Rows& rows, const Stakes& stakes,
+                                const std::vector<int>& columns) {
   const auto x = data.x.accessor<double, 2>();
-  std::vector<Leaf> grown = {make_leaf({}, rows, data, costs, columns)};
-  while (grown.size() < leaves) {
+  std::vector<Leaf> grown = {
+      make_leaf({}, all_rows(std::ssize(rows)), data, rows, stakes, columns)};
+  while (grown.size() < 4 * stakes.costs.size(1)) {
     const auto best = std::ranges::max_element(grown, {}, &Leaf::gain);
-    if (best->gain < 0.004 * static_cast<double>(rows.size())) break;
+    if (best->gain < 2 * kPooledRows) break;
     const Leaf parent = std::move(*best);
     grown.erase(best);
     for (const Range& side : {parent.below, Range{parent.below.column, parent.below.high}}) {
-      const auto inside = [&](int row) {
-        return x[row][side.column] >= side.low && x[row][side.column] < side.high;
+      const auto inside = [&](int i) {
+        return x[rows[i]][side.column] >= side.low && x[rows[i]][side.column] < side.high;
       };
       grown.push_back(make_leaf(narrowed_box(parent.box, side), those_where(parent.rows, inside),
-                                data, costs, columns));
+                                data, rows, stakes, columns));
     }
   }
   std::vector<Box> boxes;

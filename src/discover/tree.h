@@ -1,14 +1,14 @@
 #pragma once
 
+#include "discover/margin.h"
 #include "features/dataset.h"
 #include "partition/boxes.h"
 
 namespace architope {
 
-/// Cuts `columns` at thresholds, into at most `leaves` boxes, so that the expert of each box costs
-/// its rows least. `costs` is float64 [rows of the table, experts]; a box is named for the index of
-/// its expert.
-std::vector<Box> cheapest_boxes(const Dataset& data, const Rows& rows, const Tensor& costs,
-                                const std::vector<int>& columns, int leaves);
+/// Cuts `columns` at thresholds into a few boxes, each named for the side that costs its rows
+/// least. `stakes` are those of `rows`.
+std::vector<Box> cheapest_boxes(const Dataset& data, const Rows& rows, const Stakes& stakes,
+                                const std::vector<int>& columns);
 
 }  // namespace architope

@@ -1,16 +1,59 @@
 #include "ensemble/parts.h"
 
+#include "partition/gate.h"
+
 namespace architope {
 namespace {
 
 /// Beyond this many parts, the smaller ones try the narrow network alone.
 constexpr std::size_t kMostWideParts = 48;
 
+/// Offers the value that most of the part's rows have, if there is one. Returns whether all do.
+bool offer_constant(PartFit& part) {
+  const Validation& folds = part.validation;
+  const Task& task = *folds.objective->task();
+  if (!has_values(task) || folds.data().y.size(1) > task.width(1)) return false;
+  const std::vector<double> y = column_at(folds.data().y, 0, folds.whole->train);
+  const double value = Distribution(y).quantile(0.5);
+  const std::size_t count = std::ranges::count(y, value);
+  if (2 * count <= y.size()) return false;
+  const ModulePtr model =
+      constant(to_vector<double>(scores_for(at::full({1, 1}, value, at::kDouble), folds)));
+  const std::string uses = fmt::format("the constant {}", value);
+  part.ready.emplace_back(uses, as_it_is(model, folds));
+  if (count == y.size()) impose(part, model, uses);
+  return part.wins;
+}
+
+/// Whether f_0 is nearly exact on most of the part's rows.
+bool has_little_noise(const PartFit& part) {
+  const Tensor y = take_rows(part.validation.data().y, part.validation.folds[0]->held);
+  return y.sizes() == part.incumbent.held[0].sizes() &&
+         ((part.incumbent.held[0] - y).abs() / y.std(0)).median().item<double>() < 0.02;
+}
+
+/// They pay within learned borders, and wherever there is little noise.
+void offer_laws(PartFit& part, bool learned, const EffortPlan& effort) {
+  constexpr std::size_t kMostRows = 50'000;
+  const Validation& folds = part.validation;
+  const TaskPtr& task = folds.objective->task();
+  if (part.trials.empty() || folds.whole->train.size() > kMostRows ||
+      !(learned || has_little_noise(part)))
+    return;
+  for (const bool skewed : {false, true}) {
+    const Candidate law =
+        law_candidate(task, skewed, effort.explores ? 16 : 10, effort.explores ? 120 : 50);
+    if (std::isfinite(cost_of(law, folds.fewest_rows(), folds.data())))
+      part.trials.emplace_back("small exact network", Trial{law, folds, part.name});
+  }
+}
+
 void add_offers(PartFit& part, const Ensemble& ensemble, bool wide, const EffortPlan& effort) {
   const Validation& folds = part.validation;
   const std::size_t rows = folds.folds[0]->train.size();
   if (folds.fewest_rows() < kFewestPartRows || folds.folds[0]->held.empty()) return;
   part.ready = {{"f_0", part.incumbent}};
+  if (offer_constant(part)) return;
   const Candidate& leader = ensemble.leader().candidate;
   part.trials.emplace_back(
       "smooth network", Trial{smooth_candidate(folds.objective->task(), rows), folds, part.name});
@@ -90,7 +133,7 @@ struct Offers {
 void blend_and_judge(PartFit& part, const Bar& bar, int models) {
   const Validation& folds = part.validation;
   const Offers offers(part);
-  if (offers.members.empty()) return;
+  if (offers.members.empty() || part.wins) return;
   const Mixture& mixture = part.best.emplace(mix(offers.members, folds));
   part.uses = describe_mixture(offers.names, mixture.weights);
   if (offers.members.size() == 1 && mixture.model == part.incumbent.model) return;
@@ -105,6 +148,29 @@ void blend_and_judge(PartFit& part, const Bar& bar, int models) {
     if (offers.trials[i] != nullptr) weights[offers.trials[i]] += mixture.weights[i];
   }
   for (const auto& [trial, weight] : weights) allot_copies(*trial, weight, models);
+}
+
+/// The parts were judged on the rows that follow their laws. A new row has only the border to go
+/// by, so this predicts again the held-out rows of fold `k` that it may send elsewhere.
+void redo_near_borders(Validated& whole, const Validation& validation,
+                       const std::vector<PartFit>& parts, const Routing& routing, std::size_t k) {
+  const PartitionPtr& partition = routing.by_fold[k];
+  std::vector<ModulePtr> networks;
+  for (const std::string& name : partition->names()) {
+    const auto part = std::ranges::find(parts, name, &PartFit::name);
+    networks.push_back(part != parts.end() && part->wins ? part->best->by_fold[k] : nullptr);
+  }
+  const Rows& held = validation.folds[k]->held;
+  const Tensor x = take_rows(validation.data().x, held);
+  const at::NoGradGuard no_gradients;
+  Tensor again = to_indices(those_where(
+      indices(x.size(0)), [&](int i) { return routing.route[held[i]] != routing.sides[held[i]]; }));
+  const Tensor doubtful = routes_of(*partition, x).doubtful;
+  if (doubtful.defined()) again = at::cat({again, doubtful});
+  const ModulePtr scores =
+      hedging(std::make_shared<ArchitopeModule>(partition, whole.by_fold[k], networks),
+              validation.objective->task());
+  whole.held[k].index_copy_(0, again, forward_rows(*scores, x.index_select(0, again)));
 }
 
 }  // namespace
@@ -133,8 +199,23 @@ void fit_parts(std::vector<PartFit>& parts, const Bar& bar, std::optional<double
   for (PartFit& part : parts) blend_and_judge(part, bar, models);
   finish_trials("Training the parts on all their rows", all_trials());
   for (PartFit& part : parts) {
-    if (part.wins) part.best->model = blend_of(Offers(part).members, part.best->weights);
+    if (part.wins && !part.best->weights.empty())
+      part.best->model = blend_of(Offers(part).members, part.best->weights);
   }
+}
+
+Tensor scores_for(const Tensor& values, const Validation& validation) {
+  const Task& task = *validation.objective->task();
+  if (!task.traits().logarithmic) return values.repeat({1, task.width(1)});
+  // A mean of 0 has no logarithm.
+  const Tensor y = take_rows(validation.data().y, sample_rows(validation.held(), 1000, 0));
+  return values.maximum(1e-9 * y.mean(0)).clamp_min(1e-30).log();
+}
+
+void impose(PartFit& part, const ModulePtr& model, std::string uses) {
+  part.best = {as_it_is(model, part.validation)};
+  part.wins = true;
+  part.uses = std::move(uses);
 }
 
 std::optional<Trial> tuned_copy(const Ensemble& ensemble, const Validation& part,
@@ -149,7 +230,9 @@ std::vector<PartFit> fit_routed_parts(const Ensemble& ensemble, const Correction
                                       const Routing& routing, const EffortPlan& effort,
                                       double least_gain) {
   const Validation& whole = ensemble.validation;
-  const auto folds = whole.by_part(routing.route, routing.partition->size());
+  const bool learned = !routing.sides.empty();
+  const auto folds =
+      whole.by_part(learned ? routing.sides : routing.route, routing.partition->size());
   const Validated f0 = corrected(ensemble.mixture, correction);
   std::vector<int> by_size = indices(std::ssize(folds));
   std::ranges::stable_sort(by_size, std::greater(), [&](int i) { return folds[i].fewest_rows(); });
@@ -164,6 +247,7 @@ std::vector<PartFit> fit_routed_parts(const Ensemble& ensemble, const Correction
     if (correction.model)
       part.correction.held = narrowed({{}, {}, correction.held}, whole, folds[i]).held;
     add_offers(part, ensemble, rank++ < kMostWideParts, effort);
+    if (rank <= kMostWideParts) offer_laws(part, learned, effort);
   }
   const auto losses = whole.objective->losses(f0.held[0], whole.folds[0]->held);
   fit_parts(parts, kOwnModel, least_gain * std::reduce(losses.begin(), losses.end()),
@@ -195,8 +279,8 @@ ModulePtr part_beyond(PartFit& part, const ModulePtr& forecast) {
                     {{alone ? 1 / share : 1, alone ? 0 : 1 - share}});
 }
 
-Validated with_parts(Validated f0, const Validation& validation,
-                     const std::vector<PartFit>& parts) {
+Validated with_parts(Validated f0, const Validation& validation, const std::vector<PartFit>& parts,
+                     const Routing& routing) {
   for (std::size_t k = 0; k < f0.held.size(); ++k) {
     f0.held[k] = f0.held[k].clone();
     for (const PartFit& part : parts) {
@@ -204,6 +288,7 @@ Validated with_parts(Validated f0, const Validation& validation,
       const Rows own = positions_in(validation.folds[k]->held, part.validation.folds[k]->held);
       f0.held[k].index_copy_(0, to_indices(own), part.best->held[k]);
     }
+    if (!routing.by_fold.empty()) redo_near_borders(f0, validation, parts, routing, k);
   }
   return f0;
 }

@@ -13,6 +13,10 @@ inline constexpr std::size_t kFewestPartRows = 60;
 struct Routing {
   PartitionPtr partition;
   std::vector<int> route;  ///< -1 for rows in no part.
+
+  // Of learned borders alone:
+  std::vector<int> sides;  ///< The part whose law each row follows, and which trains on it.
+  std::vector<PartitionPtr> by_fold;  ///< Drawn without the fold's held-out rows.
 };
 
 Routing route_rows(PartitionPtr partition, const Dataset& data);
@@ -40,6 +44,17 @@ struct PartFit {
 void fit_parts(std::vector<PartFit>& parts, const Bar& bar, std::optional<double> screen,
                int models);
 
+/// Whether the task's scores stand for values of the target, as they do not for classes.
+inline bool has_values(const Task& task) {
+  return task.traits().residual || task.traits().logarithmic;
+}
+
+/// The task's scores that predict `values`, float64 [rows, targets].
+Tensor scores_for(const Tensor& values, const Validation& validation);
+
+/// Gives the part a model that no fold trains, with no contest.
+void impose(PartFit& part, const ModulePtr& model, std::string uses);
+
 /// The best network, if there is one, to be trained further on the rows of `part`.
 std::optional<Trial> tuned_copy(const Ensemble& ensemble, const Validation& part,
                                 const std::string& name);
@@ -55,6 +70,7 @@ std::vector<PartFit> fit_routed_parts(const Ensemble& ensemble, const Correction
 ModulePtr part_beyond(PartFit& part, const ModulePtr& forecast);
 
 /// The held-out predictions of `f0`, with those of each winning part in its place.
-Validated with_parts(Validated f0, const Validation& validation, const std::vector<PartFit>& parts);
+Validated with_parts(Validated f0, const Validation& validation, const std::vector<PartFit>& parts,
+                     const Routing& routing);
 
 }  // namespace architope

@@ -50,8 +50,10 @@ inline constexpr Bar kOwnModel{"give the part its own model", 1.5};
 inline constexpr Bar kCorrect{"correct from neighbours", 2, 0.005};
 inline constexpr Bar kFollowLevel{"follow the latest level", 2, 0.02};
 inline constexpr Bar kVarySpread{"vary the intervals", 1};
-inline constexpr Bar kRicherBorders{"draw borders with a gate", 2};
+inline constexpr Bar kRicherBorders{"draw richer borders", 1};
+inline constexpr Bar kMoreSides{"divide further", 2, 0.05};
 inline constexpr Bar kTryPartition{"try the partition", 3, 0.02};
 inline constexpr Bar kKeepPartition{"keep the partition", 3, 0.02};
+inline constexpr Bar kKeepConstants{"keep the constant parts", 1};
 
 }  // namespace architope

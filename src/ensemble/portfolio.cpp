@@ -113,6 +113,16 @@ Candidate smooth_candidate(const TaskPtr& loss, std::size_t rows) {
   return network_candidate(network, loss);
 }
 
+Candidate law_candidate(const TaskPtr& loss, bool skewed, int height, int steps) {
+  return read_candidate({{"height", height},
+                         {"epochs", steps},
+                         {"linear", true},
+                         {"logs", true},
+                         {"robust", loss->traits().degree < 2},
+                         {"power", skewed ? 0 : 1}},
+                        "", {"second-order", Json::object(), loss});
+}
+
 Candidate straight_candidate(const TaskPtr& loss, bool forward) {
   return read_candidate({{"epochs", 8}, {"caps", !forward}}, "", {"linear", Json::object(), loss});
 }

@@ -27,6 +27,10 @@ Candidate usual_candidate(const TaskPtr& loss, std::size_t rows);
 /// A narrow, smooth network on plain features. It wins where there is little noise.
 Candidate smooth_candidate(const TaskPtr& loss, std::size_t rows);
 
+/// A tiny network of the columns and their logarithms, trained to convergence, for a law with
+/// little noise. It learns the target's logarithm if that is `skewed`.
+Candidate law_candidate(const TaskPtr& loss, bool skewed, int height, int steps);
+
 /// A linear model of the columns as they are, which carries a trend on. If it is for later
 /// dates, it does so even past a value at which the targets so far pile up.
 Candidate straight_candidate(const TaskPtr& loss, bool forward);

@@ -115,6 +115,8 @@ class FeaturePlan {
     if (!counts_as_number(recipe_, data_, column, sample_)) return;
     numbers_.push_back(recipe_.linear ? linear_scaling(column, values)
                                       : robust_scaling(column, input, values));
+    if (recipe_.logs && has_logarithm(input, values))
+      numbers_.push_back(log_scaling(column, values));
 
     const bool passed_over = !recipe_.moment.empty() && recipe_.moment != input.name;
     const int wanted = input.kind != ColumnKind::date ? recipe_.grid

@@ -37,6 +37,7 @@ struct Recipe {
   std::string moment;   ///< If stated, the only date that has waves and grids.
   bool trend = true;    ///< Whether a date counts as a number, beside its weekday and season.
   bool linear = false;  ///< Whether numbers keep their proportions: no logarithm, no soft clip.
+  bool logs = false;    ///< Whether the logarithms of positive numbers join them.
   bool path = false;    ///< Whether a linear model goes first, and a network learns what it leaves.
   bool caps = true;     ///< Whether predictions stop at an end at which the targets pile up.
   double height = 1;    ///< Of ramps, waves and grids, against scaled numbers.

@@ -52,6 +52,20 @@ Scaling linear_scaling(int column, const Distribution& values) {
   return scaling;
 }
 
+bool has_logarithm(const Input& input, const Distribution& values) {
+  return input.kind == ColumnKind::number && input.period == 0 && values.quantile(0) > 0;
+}
+
+Scaling log_scaling(int column, const Distribution& values) {
+  std::vector<double> logs = values.sorted();
+  for (double& value : logs) value = std::log(value);
+  Scaling scaling = coarse_scaling(column, Distribution(logs));
+  scaling.fill = values.pooled(0.5);
+  scaling.low = values.pooled(0) / 1000;
+  scaling.log = true;
+  return scaling;
+}
+
 Scaling robust_scaling(int column, const Input& input, const Distribution& values) {
   const double low = values.pooled(0), high = values.pooled(1);
   const bool bounded = input.kind == ColumnKind::date || input.role != Input::Role::plain;

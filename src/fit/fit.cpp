@@ -32,8 +32,9 @@ RaceOptions race_options(const Problem& problem, const Options& options, const M
   return race;
 }
 
-void find_parts(Fitted& fitted, const std::vector<Influence>& ranked, const EffortPlan& effort) {
-  auto found = discover_parts(fitted.ensemble, fitted.correction, ranked, effort);
+void find_parts(Fitted& fitted, const std::vector<Influence>& ranked,
+                const std::vector<Influence>& own_ranked, const EffortPlan& effort) {
+  auto found = discover_parts(fitted.ensemble, fitted.correction, ranked, own_ranked, effort);
   if (!found) {
     fitted.remarks.emplace_back(
         "One part is best: no partition that was tried lowered the error beyond noise.");
@@ -196,10 +197,10 @@ Model fit_model(const Problem& problem, const Options& options, const Context& c
   } else if (!automatic) {
     fitted.parts = fit_routed_parts(ensemble, fitted.correction, fitted.routing, race.effort);
   }
-  if (automatic && !runner.cut_short()) find_parts(fitted, own_ranked, race.effort);
+  if (automatic && !runner.cut_short()) find_parts(fitted, ranked, own_ranked, race.effort);
   declare_zeros(fitted, options.zero, zero);
   fitted.f0 = corrected(ensemble.mixture, fitted.correction);
-  fitted.whole = with_parts(fitted.f0, ensemble.validation, fitted.parts);
+  fitted.whole = with_parts(fitted.f0, ensemble.validation, fitted.parts, fitted.routing);
   fitted.forecast = forecast_of(fitted, problem, own_ranked, race.effort);
   if (at_random && !copies)
     fitted.strangers = try_strangers(ensemble, std::move(groups), own_ranked, problem, options);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "fit/fit.h"
 #include "model/explain.h"
+#include "partition/gate.h"
 #include "problem/inherit.h"
 #include "report/from_model.h"
 
@@ -163,9 +164,9 @@ void write_record(Fitted& fitted, const Problem& problem, const Options& options
                "This error may be a little optimistic: the same rows chose the settings.");
   }
   if (!problem.test.empty()) {
-    record.test =
-        scored(forward_rows(*model.network, problem.data.x, problem.test, options.threads),
-               problem.test, "They chose nothing.");
+    record.test = scored(forward_rows(*hedging(model.network, model.task), problem.data.x,
+                                      problem.test, options.threads),
+                         problem.test, "They chose nothing.");
   }
   if (fitted.correction.model) {
     std::vector<std::string> names;

@@ -14,33 +14,42 @@ constexpr double kMostWeights = 300;
 class SmallNetwork {
  public:
   /// `x` ends in a column of ones, and `roots` are those of the rows' weights.
-  SmallNetwork(Tensor x, Tensor y, Tensor roots, int height, std::uint64_t seed)
-      : x_(std::move(x)), y_(std::move(y)), roots_(std::move(roots)), height_(height) {
+  SmallNetwork(Tensor x, Tensor y, const Tensor& roots, int height, bool robust, std::uint64_t seed)
+      : x_(std::move(x)),
+        y_(std::move(y)),
+        given_roots_(roots),
+        roots_(roots),
+        height_(height),
+        robust_(robust) {
     const std::int64_t inputs = x_.size(1);
     weights_ = at::cat({uniform({inputs * height}, 1.5 / std::sqrt(inputs), seed),
                         uniform({height + 1}, 0.3, derive_seed(seed, 0))})
                    .to(at::kDouble);
     jacobian_ = at::empty({x_.size(0), weights_.size(0)}, at::kDouble);
-    jacobian_.select(1, -1).copy_(roots_);
   }
 
   void step() {
     constexpr double kMostDamping = 1e9;
     if (damping_ > kMostDamping) return;
-    const Tensor units = x_.mm(hidden()).tanh(), roots = roots_.unsqueeze(1);
+    const Tensor units = x_.mm(hidden()).tanh(), errors = units.mv(output()) + weights_[-1] - y_;
+    if (robust_ && steps_ >= 4) {
+      // Past a few times the usual error, a row pulls with a constant force, as under MAE.
+      const Tensor usual = 3 * errors.abs().median() + 1e-12;
+      roots_ = given_roots_ * ((errors / usual).square() + 1).rsqrt().sqrt();
+    }
+    const Tensor roots = roots_.unsqueeze(1);
+    jacobian_.select(1, -1).copy_(roots_);
     Tensor by_hidden = jacobian_.slice(1, 0, -height_ - 1).unflatten(1, {-1, height_});
     at::mul_out(by_hidden, x_.unsqueeze(2), ((1 - units * units) * output() * roots).unsqueeze(1));
     jacobian_.slice(1, -height_ - 1, -1).copy_(units * roots);
-    const Tensor residuals = residuals_at(weights_), gram = gram_of(jacobian_);
+    const Tensor residuals = errors * roots_, gram = gram_of(jacobian_);
     ++steps_;
     // From the first step on, the rule would take all that is not yet learned for noise.
     if (steps_ % 5 == 0 && steps_ >= 10) update_penalty(gram, residuals);
     const Tensor gradient = jacobian_.t().mv(residuals) + penalty_ * weights_;
     const double before = loss(weights_, residuals);
     for (; damping_ <= kMostDamping; damping_ *= 4) {
-      const Tensor moved =
-          weights_ -
-          at::cholesky_solve(gradient.unsqueeze(1), factor(gram, penalty_ + damping_)).squeeze(1);
+      const Tensor moved = weights_ - solve_with_ridge(gram, penalty_ + damping_, gradient);
       if (!(loss(moved, residuals_at(moved)) < before)) continue;
       weights_ = moved;
       damping_ = std::max(damping_ / 3, 1e-12);
@@ -71,15 +80,10 @@ class SmallNetwork {
   [[nodiscard]] double loss(const Tensor& weights, const Tensor& residuals) const {
     return (residuals.dot(residuals) + penalty_ * weights.dot(weights)).item<double>();
   }
-  static Tensor factor(const Tensor& gram, double ridge) {
-    const Tensor sum = gram.clone();
-    sum.diagonal().add_(ridge);
-    return std::get<0>(at::linalg_cholesky_ex(sum));
-  }
 
   /// The noise's variance over the weights', each per degree of freedom.
   void update_penalty(const Tensor& gram, const Tensor& residuals) {
-    const Tensor root = at::linalg_solve_triangular(factor(gram, penalty_),
+    const Tensor root = at::linalg_solve_triangular(factor_with_ridge(gram, penalty_),
                                                     at::eye(gram.size(0), gram.options()), false);
     const double used =
         static_cast<double>(gram.size(0)) - penalty_ * root.square().sum().item<double>();
@@ -88,14 +92,16 @@ class SmallNetwork {
     if (wanted > 0) penalty_ = std::clamp(wanted, 1e-9, 1e4);
   }
 
-  Tensor x_, y_, roots_, weights_, jacobian_;
+  Tensor x_, y_, given_roots_, roots_, weights_, jacobian_;
   int height_, steps_ = 0;
+  bool robust_;
   double damping_ = 10, penalty_ = 0.1;
 };
 
 struct SecondOrderSettings {
   Recipe recipe;
   int height = 12;
+  bool robust = false;  ///< Whether large errors weigh less than their squares.
 };
 
 SecondOrderSettings read_second_order_settings(const Json& json, const std::string& path) {
@@ -103,6 +109,8 @@ SecondOrderSettings read_second_order_settings(const Json& json, const std::stri
   SecondOrderSettings own;
   fields.read("height", own.height, 1, 256);
   fields.read("linear", own.recipe.linear);
+  fields.read("logs", own.recipe.logs);
+  fields.read("robust", own.robust);
   read_power(fields, own.recipe);
   return own;
 }
@@ -114,7 +122,7 @@ class SecondOrderLearning final : public Learning {
       throw UsageError(
           R"(The family "second-order" needs a loss that predicts the target directly.)");
     }
-    auto [recipe, height] = read_second_order_settings(lesson.candidate.settings, "");
+    auto [recipe, height, robust] = read_second_order_settings(lesson.candidate.settings, "");
     recipe.columns = lesson.candidate.columns;
     recipe.embedding = 0;
     scale_ = fit_target_scale(lesson, recipe);
@@ -127,7 +135,7 @@ class SecondOrderLearning final : public Learning {
     const Tensor roots = weights.empty() ? ones : to_tensor(weights).to(at::kDouble).sqrt();
     height = std::clamp<int>(kMostWeights / (x.size(1) + 1), 1, height);
     for (int k = 0; k < scale_.width; ++k)
-      networks_.emplace_back(x, y.select(1, k), roots, height, derive_seed(lesson.seed, k));
+      networks_.emplace_back(x, y.select(1, k), roots, height, robust, derive_seed(lesson.seed, k));
   }
 
   Checkpoint run_to(int epoch) override {
@@ -156,8 +164,12 @@ struct SecondOrderLearner final : Learner {
   }
   [[nodiscard]] Json defaults() const override { return checked(Json::object(), ""); }
   [[nodiscard]] Json checked(const Json& settings, const std::string& path) const override {
-    const auto [recipe, height] = read_second_order_settings(settings, path);
-    return {{"height", height}, {"linear", recipe.linear}, {"power", recipe.power}};
+    const auto [recipe, height, robust] = read_second_order_settings(settings, path);
+    return {{"height", height},
+            {"linear", recipe.linear},
+            {"logs", recipe.logs},
+            {"robust", robust},
+            {"power", recipe.power}};
   }
   [[nodiscard]] Json space(std::size_t /*rows*/) const override {
     return {{"height", {6, 12, 24}}, {"epochs", 150}};

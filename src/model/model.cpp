@@ -3,6 +3,8 @@
 #include "features/schema.h"
 #include "model/intervals.h"
 #include "model/predictor.h"
+#include "nn/dense.h"
+#include "partition/gate.h"
 
 namespace architope {
 namespace {
@@ -27,22 +29,47 @@ struct Predictor : Module {
 
   Tensor forward(const Tensor& raw) override {
     const Tensor x = model.calendar->forward(raw);
-    const Partition& partition = *model.network->partition();
-    const Tensor route = model.network->partition()->forward(x);
-    const Tensor part = route + route.lt(0).to(at::kLong) * (partition.size() + 1);
-    const Tensor outputs =
-        outputs_from(model, model.network->dispatch(x, route).to(at::kDouble),
-                     exposure < 0 ? Tensor() : x.slice(1, exposure, exposure + 1));
-    const Tensor y = model.link ? outputs.slice(1, 0, targets) : outputs;
-    std::vector<Tensor> columns = {y, part.to(at::kDouble).unsqueeze(1)};
-    if (factors.defined()) {
-      const Tensor reach = spread_at(*model.intervals.spread, x, y) * factors.index_select(0, part);
-      const Tensor bounds = model.task->bounds(outputs, reach);
+    Partition& partition = *model.network->partition();
+    const Routes routes = routes_of(partition, x);
+    const Tensor part = routes.part + routes.part.lt(0).to(at::kLong) * (partition.size() + 1);
+    const Tensor scores = model.network->dispatch(x, routes.part).to(at::kDouble);
+    Tensor outputs = outputs_at(x, scores);
+    Tensor bounds = factors.defined() ? bounds_at(x, outputs, part) : Tensor();
+    if (routes.doubtful.defined() && (bounds.defined() || hedges(*model.task)) &&
+        (!may_fuse(x) || routes.doubtful.size(0) > 0)) {
+      const Tensor near = x.index_select(0, routes.doubtful);
+      const Tensor rivals = model.network->dispatch(near, routes.rival).to(at::kDouble);
+      outputs = outputs_at(x, hedged(*model.task, scores, routes, rivals));
+      if (bounds.defined()) {
+        const Tensor other = bounds_at(near, outputs_at(near, rivals), routes.rival);
+        bounds = bounds.index_copy(0, routes.doubtful,
+                                   around(bounds.index_select(0, routes.doubtful), other));
+      }
+    }
+    std::vector<Tensor> columns = {predicted(outputs), part.to(at::kDouble).unsqueeze(1)};
+    if (bounds.defined()) {
       if (model.floor) columns.push_back(model.floor->forward(bounds.slice(1, 0, targets)));
       columns.push_back(model.floor ? bounds.slice(1, targets) : bounds);
     }
     if (model.link) columns.push_back(outputs.slice(1, targets));
     return at::cat(columns, 1);
+  }
+
+  [[nodiscard]] Tensor outputs_at(const Tensor& x, const Tensor& scores) const {
+    return outputs_from(model, scores,
+                        exposure < 0 ? Tensor() : x.slice(1, exposure, exposure + 1));
+  }
+  [[nodiscard]] Tensor predicted(const Tensor& outputs) const {
+    return model.link ? outputs.slice(1, 0, targets) : outputs;
+  }
+  [[nodiscard]] Tensor bounds_at(const Tensor& x, const Tensor& outputs, const Tensor& part) const {
+    return model.task->bounds(outputs, spread_at(*model.intervals.spread, x, predicted(outputs)) *
+                                           factors.index_select(0, part));
+  }
+  /// The intervals that hold both.
+  [[nodiscard]] Tensor around(const Tensor& first, const Tensor& second) const {
+    return at::cat(
+        {first.minimum(second).slice(1, 0, targets), first.maximum(second).slice(1, targets)}, 1);
   }
 
   const Model& model;
@@ -172,6 +199,20 @@ Prediction Model::predict(const Tensor& x, double interval, int threads) const {
                 ", which it does not name");
   }
   return prediction;
+}
+
+Tensor Model::part_probabilities(const Tensor& x, int threads) const {
+  struct Chances : Module {
+    explicit Chances(const Model& whole) : Module("chances"), model(whole) {}
+    Tensor forward(const Tensor& raw) override {
+      return architope::part_probabilities(*model.network->partition(),
+                                           model.calendar->forward(raw));
+    }
+    const Model& model;
+  };
+  const Call call;
+  Chances chances(*this);
+  return forward_rows(chances, x, threads);
 }
 
 Prediction Model::predict(const Table& table, double interval, int threads) const {

@@ -37,6 +37,16 @@ Tensor gram_of(const Tensor& x) {
   return gram;
 }
 
+Tensor factor_with_ridge(const Tensor& gram, double ridge) {
+  const Tensor sum = gram.clone();
+  sum.diagonal().add_(ridge);
+  return std::get<0>(at::linalg_cholesky_ex(sum));
+}
+
+Tensor solve_with_ridge(const Tensor& gram, double ridge, const Tensor& right) {
+  return at::cholesky_solve(right.unsqueeze(1), factor_with_ridge(gram, ridge)).squeeze(1);
+}
+
 Tensor uniform(at::IntArrayRef sizes, double bound, std::uint64_t seed) {
   Tensor values = at::empty(sizes, at::kFloat);
   Random random(seed);

@@ -32,6 +32,10 @@ inline Tensor take_rows(const Tensor& tensor, std::span<const std::int32_t> rows
 /// The transpose of the float64 matrix `x`, times `x`.
 Tensor gram_of(const Tensor& x);
 
+/// The Cholesky factor of `gram` with `ridge` added to its diagonal, and the solution for `right`.
+Tensor factor_with_ridge(const Tensor& gram, double ridge);
+Tensor solve_with_ridge(const Tensor& gram, double ridge, const Tensor& right);
+
 Tensor uniform(at::IntArrayRef sizes, double bound, std::uint64_t seed);
 
 /// `module` on the rows of `x`, with no gradient, a block at a time so that memory stays small.

@@ -30,17 +30,20 @@ struct Boxes : Partition {
   std::vector<int> columns;
 };
 
-struct Gate : Partition {
-  explicit Gate(State state) : Partition("gate", std::move(state)) {}
-  Tensor forward(const Tensor& x) override { return members().at(0)->forward(x).argmax(1); }
-};
-
-const bool kPartitionsRegistered = register_kind<Boxes>("boxes") && register_kind<Gate>("gate");
+const bool kBoxesRegistered = register_kind<Boxes>("boxes");
 
 std::string describe(const Range& range, const Input& input) {
   const auto value = [&](double v) { return format_value(input, v); };
   if (range.high == point_range(0, range.low).high) {
     return fmt::format("{} = {}", input.name, value(range.low));
+  }
+  if (input.kind == ColumnKind::category) {
+    std::vector<std::string> labels;
+    for (int code = 0; code < input.levels.size(); ++code) {
+      if (code >= range.low && code < range.high) labels.push_back(input.levels[code]);
+    }
+    return labels.size() == 1 ? fmt::format("{} = {}", input.name, labels[0])
+                              : fmt::format("{} in ({})", input.name, fmt::join(labels, ", "));
   }
   if (range.low == Range().low) return fmt::format("{} < {}", input.name, value(range.high));
   if (range.high == Range().high) return fmt::format("{} >= {}", input.name, value(range.low));
@@ -119,13 +122,6 @@ std::vector<Box> boxes_of(const Partition& partition) {
     boxes.push_back(std::move(box));
   }
   return boxes;
-}
-
-PartitionPtr gate_partition(ModulePtr scores, const std::vector<std::string>& names,
-                            const std::vector<std::string>& rules,
-                            const std::vector<int>& columns) {
-  return std::make_shared<Gate>(
-      State{{{"names", names}, {"rules", rules}, {"columns", columns}}, {std::move(scores)}});
 }
 
 std::vector<int> deciding_columns(const Partition& partition) {

@@ -34,10 +34,6 @@ std::vector<Box> boxes_of(const Partition& partition);
 bool overlap(const Box& first, const Box& second);
 std::string describe(const Box& box, const std::vector<Input>& inputs);
 
-/// Each row goes to the part with the highest score.
-PartitionPtr gate_partition(ModulePtr scores, const std::vector<std::string>& names,
-                            const std::vector<std::string>& rules, const std::vector<int>& columns);
-
 /// The columns that decide a partition, where it says.
 std::vector<int> deciding_columns(const Partition& partition);
 

@@ -4,7 +4,7 @@
 
 #include "base/random.h"
 #include "features/scalings.h"
-#include "partition/boxes.h"
+#include "partition/gate.h"
 
 namespace architope {
 namespace {

@@ -11,6 +11,22 @@ bool has_own_loss(const Task& task) {
   return task.main_metric() != "mae" && task.main_metric() != "rmse";
 }
 
+/// For a gate, the border between its two largest parts, with the nearer half of their rows.
+std::optional<ReportedBorder> border_of(Partition& partition, const Dataset& data, const Rows& rows,
+                                        const std::vector<int>& axes) {
+  if (partition.size() < 2 || axes.empty() || rows.empty()) return {};
+  if (partition.kind() != "gate")
+    return ReportedBorder{data.inputs[axes[0]].name, column_at(data.x, axes[0], rows)};
+  const Tensor scores = forward_rows(*partition.members()[0], data.x, rows),
+               part = scores.argmax(1);
+  const auto largest = to_vector<int>(std::get<1>(at::bincount(part, {}, scores.size(1)).topk(2)));
+  const Tensor lead = (scores.select(1, largest[1]) - scores.select(1, largest[0]))
+                          .masked_fill(part.ne(largest[0]) & part.ne(largest[1]), NAN);
+  const Tensor across = lead / lead.abs().nanmedian();
+  return ReportedBorder{"distance from the border",
+                        to_vector<double>(across.masked_fill(across.abs().gt(1), NAN))};
+}
+
 }  // namespace
 
 std::string metric_title(std::string name) {
@@ -57,6 +73,7 @@ Report start_report(const Model& model, const Problem& problem, const Rows& rows
 
   std::vector<int> axes = deciding_columns(partition);
   std::erase_if(axes, [&](int j) { return data.inputs.at(j).kind == ColumnKind::category; });
+  if (report.classes.empty()) report.border = border_of(partition, data, rows, axes);
   if (const auto places = places_of(data.inputs); !places.empty())
     axes = {places[0][1], places[0][0]};
   if (axes.size() >= 2 && partition.size() > 0) {

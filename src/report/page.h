@@ -30,6 +30,12 @@ struct ReportedMap {
   std::vector<double> x, y;
 };
 
+/// The target on both sides of a border between parts.
+struct ReportedBorder {
+  std::string label;
+  std::vector<double> across;  ///< Each row's place across the border; NaN to leave it out.
+};
+
 /// What a page shows. Sections with nothing to show are left out.
 struct Report {
   std::string title, target;
@@ -40,6 +46,7 @@ struct Report {
   std::vector<std::string> part_names;
   std::vector<int> part;  ///< For each row, an index into `part_names`.
   std::optional<ReportedMap> map;
+  std::optional<ReportedBorder> border;
   std::vector<Series> learning_curves;  ///< Held-out error against epochs.
   std::vector<ReportedTrial> trials;
   bool squared = false;  ///< Whether models are ranked by RMSE, and not by MAE.

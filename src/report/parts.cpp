@@ -114,18 +114,31 @@ std::string parts_section(const Report& report, Ranking ranking) {
 }
 
 std::string map_section(const Report& report) {
-  if (!report.map) return "";
-  const ReportedMap& map = *report.map;
-  Plot plot{"Rows by part", map.x_label, map.y_label, {}, Plot::Style::points};
-  for (const PartRows& part : parts_by_size(report)) {
-    Series& series = plot.series.emplace_back(Series{part.name, {}, {}});
-    for (const std::size_t row : part.rows) {
-      if (row >= std::min(map.x.size(), map.y.size())) break;
-      series.x.push_back(map.x[row]);
-      series.y.push_back(map.y[row]);
+  const auto parts = parts_by_size(report);
+  std::vector<Plot> plots;
+  const auto add = [&](Plot plot, std::span<const double> x, std::span<const double> y) {
+    Range across, up;
+    for (const PartRows& part : parts) {
+      Series& series = plot.series.emplace_back(Series{part.name, {}, {}});
+      for (const std::size_t row : part.rows) {
+        if (row >= std::min(x.size(), y.size()) || std::isnan(x[row])) continue;
+        across.include(series.x.emplace_back(x[row]));
+        up.include(series.y.emplace_back(y[row]));
+      }
     }
-  }
-  return plot.series.empty() ? "" : section("Map of the parts", inline_figures({&plot, 1}));
+    const auto spans_decades = [](const Range& own) {
+      return own.low > 0 && own.high > 25 * own.low;
+    };
+    plot.style = Plot::Style::points;
+    plot.log_x = spans_decades(across);
+    plot.log_y = spans_decades(up);
+    if (!parts.empty()) plots.push_back(std::move(plot));
+  };
+  if (const auto& map = report.map)
+    add({"Rows by part", map->x_label, map->y_label}, map->x, map->y);
+  if (const auto& border = report.border)
+    add({"Both sides of the border", border->label, report.target}, border->across, report.actual);
+  return plots.empty() ? "" : section("Map of the parts", inline_figures(plots));
 }
 
 }  // namespace architope::report_detail

@@ -38,8 +38,8 @@ TEST(Thresholds, FindARoundCutInTheColumnThatDecides) {
   const Tensor x = (uniform({2000, 2}, 50, 1).floor() + 0.5).to(at::kDouble);
   const Tensor above = x.slice(1, 1).gt(20).to(at::kDouble);
   const Dataset data{{{{"a"}}, {{"b"}}}, x};
-  const auto boxes =
-      cheapest_boxes(data, all_rows(2000), 9 * at::cat({above, 1 - above}, 1), {0, 1}, 4);
+  const Stakes stakes{above.squeeze(1).to(at::kLong), at::cat({above, 1 - above}, 1)};
+  const auto boxes = cheapest_boxes(data, all_rows(2000), stakes, {0, 1});
   ASSERT_EQ(boxes.size(), 2);
   EXPECT_EQ(boxes[0].part + ": " + describe(boxes[0], data.inputs), "0: b < 20");
   EXPECT_EQ(boxes[1].part + ": " + describe(boxes[1], data.inputs), "1: b >= 20");

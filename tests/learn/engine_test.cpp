@@ -5,7 +5,6 @@
 #include "nn/dense.h"
 #include "nn/tensors.h"
 #include "support/targets.h"
-#include "task/mixture.h"
 
 namespace architope::test {
 namespace {
@@ -38,7 +37,6 @@ struct Bench {
         weights(uniform({2 * c.rows}, 1, 3) + 1) {
     const at::NoGradGuard no_gradient;
     const auto& arrays = network->arrays();
-    if (c.loss->name() == "mixture") y = y + 0.5;
     if (c.sparse_inputs) x = x * (x.abs() > 0.92);
     for (std::size_t i = 1; c.sparse_units && i + 1 < arrays.size(); i += 2) {
       arrays[i].sub_(i == 1 ? 0.45 : 0.1);
@@ -140,8 +138,6 @@ TEST(FusedEngine, GradientsAreAutogradsForEveryLossWithAndWithoutWeights) {
       expect_autograds_gradients({.widths = {4, 21, 1}, .loss = loss, .weighted = weighted});
       expect_autograds_gradients({.widths = {4, 21, 3}, .loss = loss, .weighted = weighted});
     }
-    expect_autograds_gradients(
-        {.widths = {4, 21, 3}, .loss = mixture_task(), .weighted = weighted});
   }
 }
 

@@ -33,6 +33,7 @@ def test_the_command_predicts_as_python_does(model, command, tmp_path):
     np.testing.assert_array_equal(model.predict(X), expected.prediction)
     np.testing.assert_array_equal(model.predict_interval(X), expected[["lower", "upper"]])
     np.testing.assert_array_equal(model.predict_part(X), expected.part)
+    np.testing.assert_array_equal(model.predict_part_proba(X).idxmax(axis=1), expected.part)
     explained = model.explain(X)
     np.testing.assert_array_equal(explained, expected[explained.columns])
     np.testing.assert_allclose(explained.sum(axis=1), expected.prediction)

@@ -1,7 +1,8 @@
-#include "discover/experts.h"
+#include "discover/groups.h"
 
 #include <set>
 
+#include "discover/survey.h"
 #include "ensemble/portfolio.h"
 
 namespace architope {
@@ -87,72 +88,52 @@ std::vector<int> merges(const Tensor& errors, const std::vector<double>& usual,
   return into;
 }
 
-/// Also gives each expert's median error on every seventh of its rows, which it does not see.
-Experts train_and_test(const Validation& validation, const Rows& rows,
-                       const std::vector<int>& labels, std::vector<double>& usual, Tensor& errors) {
+/// How the groups' experts do. `errors` is undefined if one diverged.
+struct Tested {
+  Tensor errors;              ///< As `Suitability::errors`.
+  std::vector<double> usual;  ///< Of each, on every seventh of its rows, which it does not see.
+  double typical = 0;         ///< Among those.
+};
+
+Tested test_experts(const Validation& validation, const Rows& rows,
+                    const std::vector<int>& labels) {
   std::vector<Fold> folds(std::ranges::max(labels) + 1);
   for (std::size_t i = 0; i < rows.size(); ++i) {
     Fold& fold = folds[labels[i]];
     (fold.train.size() > 6 * fold.held.size() ? fold.held : fold.train).push_back(rows[i]);
   }
-  std::vector<Trial> trials;
+  std::vector<std::pair<Candidate, Rows>> lessons;
   for (const Fold& fold : folds) {
     Candidate candidate = smooth_candidate(make_task("mae"), fold.train.size());
     candidate.settings["height"] = 32;
     candidate.epochs = candidate.epochs / 3 + 1;
-    trials.push_back({candidate, validation.on({std::make_shared<Fold>(fold)}), "expert"});
+    lessons.emplace_back(candidate, fold.train);
   }
-  train_trials("Looking for parts", each_of(trials));
-  Experts experts;
-  for (const Trial& trial : trials) {
-    if (!trial.validated()) return {};
-    experts.models.push_back(trial.outcomes[0].model);
-  }
-  errors = experts.errors(validation, rows).contiguous();
-  usual.clear();
+  const std::vector<ModulePtr> experts = train_experts(validation, lessons);
+  if (experts.empty()) return {};
+  Tested tested{suitability(experts, validation, rows).errors};
   for (int k = 0; k < folds.size(); ++k) {
-    usual.push_back(
-        Distribution(column_at(errors, k, positions_in(rows, folds[k].held))).quantile(0.6));
+    tested.usual.push_back(
+        Distribution(column_at(tested.errors, k, positions_in(rows, folds[k].held))).quantile(0.6));
   }
-  experts.usual_error = Distribution(usual).quantile(0.5) + 1e-6;
+  tested.typical = Distribution(tested.usual).quantile(0.5) + 1e-6;
   // An expert that fits its own rows badly would otherwise seem to agree with everybody.
-  for (double& own : usual) own = std::clamp(own, experts.usual_error, 1.5 * experts.usual_error);
-  return experts;
+  for (double& own : tested.usual) own = std::clamp(own, tested.typical, 1.5 * tested.typical);
+  return tested;
 }
 
 }  // namespace
 
-Tensor Experts::errors(const Validation& validation, const Rows& rows) const {
-  const Dataset& data = validation.data();
-  const Tensor y = take_rows(data.y, rows), spread = y.std(0).clamp_min(1e-300);
-  std::vector<Tensor> columns;
-  for (const ModulePtr& model : models) {
-    const Tensor predicted = forward_rows(*model, data.x, rows, validation.runner->threads());
-    columns.push_back(((predicted - y).abs() / spread).mean(1));
-  }
-  return at::stack(columns, 1);
-}
-
-Experts train_experts(const Validation& validation, const Rows& rows,
-                      const std::vector<int>& labels) {
-  if (std::ranges::min(sizes_of(labels)) < 2) return {};
-  std::vector<double> usual;
-  Tensor errors;
-  return train_and_test(validation, rows, labels, usual, errors);
-}
-
-Experts find_experts(const Validation& validation, const Rows& rows,
-                     const std::vector<Link>& links) {
+std::vector<int> linked_groups(const Validation& validation, const Rows& rows,
+                               const std::vector<Link>& links) {
   std::vector<int> labels = communities(static_cast<int>(rows.size()), links, 2);
   for (int round = 0, quiet = 0; absorb_small_groups(labels, links) > 1; ++round) {
-    std::vector<double> usual;
-    Tensor errors;
-    Experts experts = train_and_test(validation, rows, labels, usual, errors);
-    if (experts.models.empty()) break;
-    compete(errors, experts.usual_error, links, labels);
+    if (quiet == 2 || round > 16) return labels;
+    const auto [errors, usual, typical] = test_experts(validation, rows, labels);
+    if (!errors.defined()) break;
+    compete(errors, typical, links, labels);
     const std::vector<int> into = merges(errors, usual, links, labels);
     quiet = std::ranges::equal(into, indices(std::ssize(into))) ? quiet + 1 : 0;
-    if (quiet == 2 || round == 16) return experts;
     for (int& label : labels) label = into[label];
   }
   return {};
