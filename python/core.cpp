@@ -9,6 +9,7 @@
 #include "apply/apply.h"
 #include "base/message.h"
 #include "fit/fit.h"
+#include "model/explain.h"
 #include "options/table.h"
 #include "report/terminal.h"
 #include "work.h"
@@ -106,12 +107,12 @@ auto refit_frame(const Model& model, nb::handle frame, const Text& json, nb::han
                  context);
   });
   Json parts = Json::array();
-  for (const auto& [name, rows, before, after, replaced] : result.parts)
+  for (const auto& [name, rows, before, after, replaced, uses] : result.parts)
     parts.push_back({{"part", name},
                      {"rows", rows},
                      {"old_error", before},
                      {"new_error", after},
-                     {"replaced", replaced}});
+                     {"replaced", replaced}, {"uses", uses}});
   return std::pair(std::move(result.model), json_text(parts));
 }
 
@@ -144,7 +145,8 @@ std::map<Text, Tensor> predict_table(const Model& model, const ArrowTable& table
     if (options.part_probabilities)
       blocks["chances"].push_back(model.part_probabilities(x, options.threads));
     if (!options.explain) return;
-    const Tensor& effects = blocks["effects"].emplace_back(model.explain(x, options.threads));
+    const Tensor& effects =
+        blocks["effects"].emplace_back(by_column(model, model.explain(x, options.threads)));
     blocks["typical"].push_back(model.task->explained(outputs, outputs) - effects.sum(1));
   });
   std::map<Text, Tensor> whole;

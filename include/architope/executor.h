@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -16,6 +17,8 @@ struct Round {
   std::function<std::string(std::size_t)> recall;
   /// The leader's: told of each new result as it comes, one call at a time.
   std::function<void(std::size_t, const std::string&)> record;
+  /// A hash of the data and the jobs, on which all processes must agree.
+  std::function<std::uint64_t()> fingerprint = [] { return 0; };
 };
 
 /// Decides who runs which job, and nothing else.
@@ -33,8 +36,12 @@ class Executor {
 /// 0 threads means one for each core.
 std::shared_ptr<Executor> thread_executor(int threads);
 
-/// The ranks of `mpirun`, all of which must run the same command on the same data; null in a
-/// process that it did not start. Call it once.
+/// Whether `mpirun`, `mpiexec` or `srun` started this process as one of several, and the variable
+/// ARCHITOPE_NO_MPI is not set.
+bool has_other_ranks();
+
+/// The ranks of such a launch, all of which must run the same command on the same data; otherwise
+/// null. Call it once.
 std::shared_ptr<Executor> mpi_executor();
 
 }  // namespace architope

@@ -52,6 +52,7 @@ struct Options {
   std::string exposure;
   Names increasing, decreasing;
   bool regression = false;  ///< Whether "auto" is kept from taking the target for classes.
+  Names text;
 
   // The search
   int seed = 0, split_seed = 2000;

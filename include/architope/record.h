@@ -50,10 +50,16 @@ struct Record {
     std::map<std::string, double> importance;  ///< The rise in error when a column is shuffled.
   };
 
+  /// How the first target's mean prediction in a part changes along a column.
+  struct Effect {
+    std::string column, part;
+    std::vector<double> values, predictions;  ///< A label is an index into the input's levels.
+  };
+
   Maker made_by = Maker::other;
   std::int64_t rows = 0;                        ///< Trained on.
   std::map<std::string, std::string> left_out;  ///< Columns, with the reason.
-  std::vector<std::string> remarks;
+  std::vector<std::string> remarks, warnings;
   std::optional<Score> test;
 
   // From `fit`
@@ -62,6 +68,7 @@ struct Record {
   std::vector<Member> members;
   std::vector<Part> parts;  ///< As `Model::part_names`.
   std::vector<Decision> decisions;
+  std::vector<Effect> effects;
   std::map<std::string, double> importance;  ///< As a part's, with rows shuffled across all parts.
   std::optional<Score> error, latest;
   /// If rows come in groups, and new ones are harder. `error` is then the first if a label tells

@@ -6,6 +6,8 @@
 
 namespace architope {
 
+struct Words;
+
 /// One column that a model reads, as training saw it.
 struct Input : ColumnFormat {
   enum class Role {
@@ -22,6 +24,18 @@ struct Input : ColumnFormat {
   bool has_time = false;  ///< Whether dates come with a time of day.
   int refines = -1;       ///< Of a moment made of a date and a time of day: the date's column.
   int direction = 0;      ///< 1 if predictions never fall as it rises, and -1 if they never rise.
+
+  /// A column of text gives a few inputs in a row, each a score of its words.
+  std::string source;  ///< That column's name.
+  std::shared_ptr<const Words> words;
+  int score = 0;
+
+  /// How the training rows spread: the share between each two of the `cuts`, and beyond either end,
+  /// and last the share that is missing. Of labels, the cuts part the commonest from the rest.
+  std::vector<double> cuts, shares;
+
+  /// The column of the table that it comes from.
+  [[nodiscard]] const std::string& column() const { return source.empty() ? name : source; }
 };
 
 struct Schema {

@@ -21,6 +21,9 @@ enum class ColumnKind {
   time,      ///< A time of day, as seconds after midnight.
 };
 
+/// Whether dates say where their clock stands.
+enum class Zone { unknown, none, utc, offset };
+
 /// What a column is, and how its file spelled it. A model keeps these as defaults for later files.
 struct ColumnFormat {
   std::string name;
@@ -28,10 +31,12 @@ struct ColumnFormat {
   std::string date_format;  ///< strptime notation; empty unless dates were read from text.
   char decimal_mark = '.';
   bool percent = false;  ///< Whether 12% stood for 0.12.
-  std::string unit;      ///< The currency or percent sign of its numbers, if any.
+  std::string unit;      ///< Of its numbers, such as "%", "$" or "kg"; "s" for durations.
   char separator = 0;    ///< Of the file that showed `decimal_mark`; 0 if none did.
   bool lenient = false;  ///< Whether words among its numbers are missing values.
   bool has_na = false;   ///< Of a known column: whether "NA" is one of its labels.
+  Zone zone = Zone::unknown;
+  int first_year = 0;  ///< Of a known column: where the century of two-digit years starts.
 };
 
 struct Column : ColumnFormat {
@@ -88,7 +93,8 @@ class ArrowTable {
   std::shared_ptr<const Batches> batches_;
 };
 
-/// Reads a CSV, TSV, gzip, Parquet or Arrow file; "-" is standard input.
+/// Reads a CSV, TSV, gzip, Parquet or Arrow file, or a folder of Parquet files; "-" is standard
+/// input.
 Table read_table(const std::filesystem::path& path, const ReadOptions& options = {});
 /// Makes the same checks as for an Arrow file.
 Table read_table(const ArrowTable& table, const ReadOptions& options = {});

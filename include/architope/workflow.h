@@ -32,6 +32,7 @@ struct Refit {
     std::int64_t rows = 0;
     double old_error = 0, new_error = 0;  ///< On held-out rows of the new table.
     bool replaced = false;
+    std::string uses;  ///< What replaces the old model, in words.
   };
   Model model;
   std::vector<Part> parts;

@@ -61,8 +61,8 @@ class Estimator(BaseEstimator):
         for name, why in self._card["left_out"].items():
             if why not in ("constant", "empty"):
                 warn(
-                    f'"{name}" is left out, as it is {why}. Name it in drop, or in numeric or '
-                    "categorical to keep it."
+                    f'"{name}" is left out, as it is {why}. Name it in drop, or in numeric, '
+                    "categorical or text to keep it."
                 )
 
         return self
@@ -287,7 +287,8 @@ class Estimator(BaseEstimator):
             self.__dict__.pop(stale, None)
         self._model = model
         self._card = self.inspect()
-        self._inputs: list[str] = [own["name"] for own in self._card["schema"]["inputs"]]
+        columns = (own.get("source", own["name"]) for own in self._card["schema"]["inputs"])
+        self._inputs: list[str] = list(dict.fromkeys(columns))
         self._targets: list[str] = [own["name"] for own in self._card["schema"]["targets"]]
         if not hasattr(self, "_names"):
             # A file does not keep the order of the columns, but the names of an array's show it.

@@ -27,12 +27,14 @@ class ArchitopeModule(torch.nn.Module):
 
     def forward(self, columns: Mapping[str, Any]) -> torch.Tensor:
         given = {str(name).strip(): own for name, own in columns.items()}
-        if absent := [own["name"] for own in self.inputs if own["name"] not in given]:
+        if absent := sorted({own.get("source", own["name"]) for own in self.inputs} - set(given)):
             raise DataError(f"The model also needs the columns {absent}.")
         numbers, labels = {}, {}
         for index, own in enumerate(self.inputs):
             name, levels = own["name"], own["levels"]
-            if own["kind"] == "text":
+            if "source" in own:
+                labels[own["source"]] = as_pandas(given[own["source"]]).fillna("").tolist()
+            elif own["kind"] == "text":
                 codes = self._read(index, given[name]).tolist()
                 labels[name] = [
                     levels[int(code)] if code >= 0 else UNSEEN if code < 0 else "" for code in codes

@@ -1,6 +1,8 @@
 #include "apply/apply.h"
 #include "architope/workflow.h"
 #include "base/threads.h"
+#include "features/schema.h"
+#include "model/explain.h"
 #include "model/predictor.h"
 #include "options/table.h"
 #include "problem/reading.h"
@@ -46,10 +48,10 @@ std::vector<Column> output_columns(const Model& model, Table& block, const Tenso
       columns.push_back({{"part_probability_" + name}, to_vector<double>(chances.select(1, k++))});
   }
   if (options.explain) {
-    const Tensor shares = model.explain(x, options.threads);
+    const Tensor shares = by_column(model, model.explain(x, options.threads));
     add("typical", model.task->explained(outputs, outputs) - shares.sum(1));
-    for (int j = 0; j < x.size(1); ++j)
-      add("effect_" + model.schema.inputs[j].name, shares.select(1, j));
+    for (int j = 0; const auto& [name, own] : inputs_by_column(model.schema.inputs))
+      add("effect_" + name, shares.select(1, j++));
   }
   for (Column& kept : block.kept) {
     const auto clashes = [&](const Column& column) { return column.name == kept.name; };

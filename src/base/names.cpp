@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <utf8proc.h>
 
+#include <array>
 #include <cstdlib>
 #include <memory>
 #include <numeric>
@@ -27,6 +28,17 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+/// `text` as it is, if it is not UTF-8.
+std::string mapped(std::string_view text, int options) {
+  utf8proc_uint8_t* result = nullptr;
+  const auto size = utf8proc_map(
+      reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &result,
+      static_cast<utf8proc_option_t>(
+          options));  // NOLINT(clang-analyzer-optin.core.EnumCastOutOfRange)
+  const std::unique_ptr<void, void (*)(void*)> owner(result, std::free);
+  return size < 0 ? std::string(text) : std::string(reinterpret_cast<char*>(result), size);
+}
+
 }  // namespace
 
 std::string name_key(std::string_view name, bool keep_case) {
@@ -36,14 +48,42 @@ std::string name_key(std::string_view name, bool keep_case) {
     if (!keep_case) std::ranges::transform(key, key.begin(), to_lower);
     return key;
   }
-  utf8proc_uint8_t* folded = nullptr;
-  const auto size = utf8proc_map(
-      reinterpret_cast<const utf8proc_uint8_t*>(name.data()), std::ssize(name), &folded,
-      static_cast<utf8proc_option_t>(  // NOLINT(clang-analyzer-optin.core.EnumCastOutOfRange)
-          UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_IGNORE |
-          (keep_case ? 0 : UTF8PROC_CASEFOLD)));
-  const std::unique_ptr<void, void (*)(void*)> owner(folded, std::free);
-  return size < 0 ? std::string(name) : std::string(reinterpret_cast<char*>(folded), size);
+  return mapped(name, UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_IGNORE |
+                          (keep_case ? 0 : UTF8PROC_CASEFOLD));
+}
+
+std::string respell(std::string_view text, const std::function<int(int)>& change) {
+  std::string result;
+  std::array<utf8proc_uint8_t, 4> bytes{};
+  while (!text.empty()) {
+    utf8proc_int32_t letter = 0;
+    const auto size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                                       std::ssize(text), &letter);
+    if (size < 0) return result.append(text);
+    result.append(bytes.begin(),
+                  bytes.begin() + utf8proc_encode_char(change(letter), bytes.data()));
+    text.remove_prefix(size);
+  }
+  return result;
+}
+
+std::vector<std::string> usual_forms(const std::string& name) {
+  const auto capitals = [&](std::string_view after) {
+    return respell(name, [after, starts = true](int letter) mutable {
+      const bool next = letter < 0x80 && after.contains(static_cast<char>(letter));
+      return std::exchange(starts, next) ? utf8proc_totitle(letter) : utf8proc_tolower(letter);
+    });
+  };
+  std::vector<std::string> forms;
+  for (const std::string& cased :
+       {name, respell(name, utf8proc_tolower), respell(name, utf8proc_toupper), capitals(""),
+        capitals(" "), capitals(" -_/(")}) {
+    for (const std::string& form :
+         {cased, mapped(cased, UTF8PROC_COMPOSE), mapped(cased, UTF8PROC_DECOMPOSE)}) {
+      if (!std::ranges::contains(forms, form)) forms.push_back(form);
+    }
+  }
+  return forms;
 }
 
 std::optional<std::size_t> find_name(std::string_view name, std::span<const std::string> names) {

@@ -25,14 +25,14 @@ std::string overview() {
 
 /// `mpi_executor`, from a library that no other run has to load.
 std::shared_ptr<Executor> ranks() {
-  if (std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr) return nullptr;
+  if (!has_other_ranks()) return nullptr;
   void* library = dlopen("libarchitope_mpi.so", RTLD_LAZY | RTLD_GLOBAL);
   void* make = library != nullptr ? dlsym(library, "_ZN9architope12mpi_executorEv") : nullptr;
   if (make == nullptr) throw DataError(fmt::format("Cannot use MPI: {}.", dlerror()));
   return reinterpret_cast<decltype(&mpi_executor)>(make)();
 }
 
-void run(int argc, char** argv, const std::shared_ptr<Executor>& executor) {
+void run(int argc, char** argv, std::shared_ptr<Executor>& executor) {
   if (argc < 2) throw UsageError("Name a command.\n\n" + overview());
   const std::string word = argv[1];
   if (word == "--help" || word == "-h" || word == "help") return fmt::print("{}", overview());
@@ -43,15 +43,41 @@ void run(int argc, char** argv, const std::shared_ptr<Executor>& executor) {
     if (word != command->name) continue;
     auto invocation = parse_invocation(*command, argc - 1, argv + 1);
     if (!invocation) return;
+    // Only searches are shared out. Under a launcher, each rank runs any other command alone.
+    if (command == &kCompare || command == &kFit || command == &kRefit) executor = ranks();
     if (!executor || executor->leads()) invocation->context = terminal_context();
     invocation->context.executor = executor;
-    // Only searches are shared out; the other ranks would write the same files over again.
-    if (executor && !executor->leads() && command != &kCompare && command != &kFit &&
-        command != &kRefit)
-      return;
     return command->run(*invocation);
   }
   throw UsageError(fmt::format(R"(There is no command "{}". {})", word, suggest(word, names)));
+}
+
+/// Of the exception that is being handled.
+std::string current_message() {
+  constexpr const char* kOutOfMemory =
+      "Out of memory. Raise the limit, or use fewer rows, columns or --threads.";
+  try {
+    throw;
+  } catch (const DataError& error) {
+    return error.what();
+  } catch (const std::bad_alloc&) {
+    return kOutOfMemory;
+  } catch (const std::exception& error) {
+    const auto* torch = dynamic_cast<const c10::Error*>(&error);
+    const std::string text = torch != nullptr ? torch->what_without_backtrace() : error.what();
+    // LibTorch, LightGBM and TBB say so in words alone.
+    const auto says = [&](const char* words) { return text.contains(words); };
+    return says("allocate memory") || says("bad_alloc") || says("temporarily unavailable")
+               ? kOutOfMemory
+               : text;
+  }
+}
+
+/// For an exception on a library's own thread, which nothing can catch.
+[[noreturn]] void end_abruptly() {
+  if (!std::current_exception()) std::abort();
+  std::fprintf(stderr, "architope: %s\n", current_message().c_str());
+  std::_Exit(1);
 }
 
 int exit_code(int argc, char** argv) {
@@ -64,15 +90,13 @@ int exit_code(int argc, char** argv) {
   try {
     at::set_num_threads(1);
     set_option_style(OptionStyle::flag);
-    executor = ranks();
+    std::set_terminate(end_abruptly);
     run(argc, argv, executor);
     return std::fflush(stdout) == 0 ? 0 : fail("Cannot write to standard output.", 1);
   } catch (const UsageError& error) {
     return fail(error.what(), 2);
-  } catch (const c10::Error& error) {
-    return fail(error.what_without_backtrace(), 1);
-  } catch (const std::exception& error) {
-    return fail(error.what(), 1);
+  } catch (...) {
+    return fail(current_message().c_str(), 1);
   }
 }
 

@@ -46,6 +46,7 @@ struct Bar {
 inline constexpr Bar kReplacePart{"replace the part's model", 1};
 inline constexpr Bar kBlend{"go beyond a linear model", 1};
 inline constexpr Bar kFewerColumns{"read fewer columns", 2, 0.03};
+inline constexpr Bar kAddPairs{"add columns made of others", 2, 0.03};
 inline constexpr Bar kOwnModel{"give the part its own model", 1.5};
 inline constexpr Bar kCorrect{"correct from neighbours", 2, 0.005};
 inline constexpr Bar kFollowLevel{"follow the latest level", 2, 0.02};

@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 #include "ensemble/influence.h"
+#include "learn/pairing.h"
 
 namespace architope {
 namespace {
@@ -89,17 +90,52 @@ std::vector<int> ranking(const std::vector<Trial>& trials) {
   return order;
 }
 
+/// What every candidate reads, beyond its own settings.
+struct Reading {
+  std::vector<std::string> columns;
+  int pairs = 0;
+
+  [[nodiscard]] Candidate given_to(Candidate candidate) const {
+    candidate.columns = columns;
+    candidate.pairs = std::max(candidate.pairs, pairs);
+    return candidate;
+  }
+};
+
+/// A short run of a plain network, to try a reading on.
+Candidate probe_candidate(const Validation& track, const RaceOptions& options) {
+  const Json plain = {{{"bins", 0}, {"weight-decay", 0.2}, {"power", 0.5}}};
+  const Candidate own = suited_candidates(plain, track.data(), track.folds[0]->train,
+                                          track.objective->task(), options.forward)[0];
+  return learner_of(own).shortened(own, 1 / std::min(options.effort.length, 0.5));
+}
+
+/// How many differences, ratios, crossed labels and numbers read as labels to add. None unless that
+/// gains.
+int useful_pairs(const Validation& track, const RaceOptions& options) {
+  constexpr int kMostPairs = 6;
+  const Candidate plain = probe_candidate(track, options);
+  const int pairs = std::min(
+      kMostPairs, promising_pairs({track.data(), track.folds[0]->train, plain, track.seed}));
+  if (pairs == 0) return 0;
+  const auto trials =
+      run_heat("Pairing the columns", {plain, Reading{{}, pairs}.given_to(plain)}, track, false);
+  const bool gains = trials[0].validated() && trials[1].validated() &&
+                     track.referee->prefers(kAddPairs, std::to_string(pairs),
+                                            held_losses(*trials[0].validated(), track),
+                                            held_losses(*trials[1].validated(), track));
+  return gains ? pairs : 0;
+}
+
 /// A network, unlike a tree, is slow to ignore the columns of a wide table that say nothing. Empty
 /// unless reading only the influential ones gains.
-std::vector<std::string> sifted_columns(const Validation& track, const RaceOptions& options) {
+std::vector<std::string> sifted_columns(const Validation& track, const RaceOptions& options,
+                                        int pairs) {
   const Dataset& data = track.data();
   // On classes and counts a network gains from losing even columns that trees make good use of.
   if (data.inputs.size() < kFewestColumnsToSift || !track.objective->task()->traits().residual)
     return {};
-  const Json plain = {{{"bins", 0}, {"weight-decay", 0.2}, {"power", 0.5}}};
-  Candidate all = suited_candidates(plain, data, track.folds[0]->train, track.objective->task(),
-                                    options.forward)[0];
-  all = learner_of(all).shortened(all, 1 / std::min(options.effort.length, 0.5));
+  const Candidate all = Reading{{}, pairs}.given_to(probe_candidate(track, options));
   const Trial before = run_heat("Sifting the columns", {all}, track, false)[0];
   if (!before.validated()) return {};
   const auto ranked = influences(*before.outcomes[0].model, data, track.held());
@@ -124,7 +160,8 @@ std::vector<std::string> sifted_columns(const Validation& track, const RaceOptio
 }
 
 /// The portfolio's candidates that are worth a run of their full length.
-std::vector<Candidate> first_round(const Validation& track, const RaceOptions& options) {
+std::vector<Candidate> first_round(const Validation& track, const RaceOptions& options,
+                                   const Reading& reading) {
   const EffortPlan& effort = options.effort;
   const Rows& rows = track.folds[0]->train;
   const Budget budget(track, rows.size(), effort.least_seconds);
@@ -136,8 +173,7 @@ std::vector<Candidate> first_round(const Validation& track, const RaceOptions& o
         (options.trials > 0 ? std::min(options.trials, effort.candidates) : effort.candidates))
       break;
     const Learner& learner = learner_of(own);
-    own.columns = track.columns;
-    own = learner.shortened(own, 1 / effort.length);
+    own = learner.shortened(reading.given_to(own), 1 / effort.length);
     if (std::ranges::count(seen, Json(own)) > 0 ||
         (!full.empty() && budget.cost(own) > effort.folds_runs))
       continue;
@@ -246,9 +282,12 @@ Ensemble fit_ensemble(const Validation& given, const RaceOptions& options) {
   Validation track = validation.on({std::make_shared<Fold>(Fold{
       sample_rows(fold.train, kMostRacedRows, 1), sample_rows(fold.held, kMostRacedRows / 2, 2)})});
   std::vector<Candidate> candidates;
+  Reading reading;
   if (options.candidates.is_null()) {
-    validation.columns = track.columns = sifted_columns(track, options);
-    candidates = first_round(track, options);
+    reading.pairs = useful_pairs(track, options);
+    validation.columns = track.columns = reading.columns =
+        sifted_columns(track, options, reading.pairs);
+    candidates = first_round(track, options, reading);
   } else {
     candidates =
         stated_candidates(options.candidates, task, track.folds[0]->train.size(), options.forward);
@@ -262,8 +301,7 @@ Ensemble fit_ensemble(const Validation& given, const RaceOptions& options) {
     ensemble.raced = run_heat("Racing", candidates, track, options.curves);
     members = finalists_of(ensemble.raced, validation, options);
   }
-  Candidate straight = straight_candidate(task, options.forward);
-  straight.columns = validation.columns;
+  const Candidate straight = reading.given_to(straight_candidate(task, options.forward));
   const Budget budget(validation, fold.train.size(), options.effort.least_seconds);
   if (options.candidates.is_null() && budget.cost(straight) <= options.effort.folds_runs) {
     members.push_back({straight, validation, "straight"});

@@ -13,12 +13,15 @@ namespace {
 constexpr std::size_t kFewestRowsToLearnFrom = 400;
 constexpr double kLevel = 0.95;
 
-/// A table of the held-out rows alone, with their predictions as further columns.
-Dataset table_of(const HeldOut& held, const Dataset& data, const Tensor& targets) {
-  Dataset own{without_directions(data.inputs),
-              at::cat({take_rows(data.x, held.rows), held.predicted}, 1), targets};
+/// A table of the held-out rows alone, with their predictions and any hint as further columns.
+Dataset table_of(const HeldOut& held, const Dataset& data, const Tensor& targets,
+                 const ModulePtr& hint) {
+  const Tensor x = take_rows(data.x, held.rows);
+  const Tensor further =
+      hint ? at::cat({held.predicted, forward_rows(*hint, x)}, 1) : held.predicted;
+  Dataset own{without_directions(data.inputs), at::cat({x, further}, 1), targets};
   own.weights = weights_at(data, held.rows);
-  for (const Tensor& values : held.predicted.unbind(1)) {
+  for (const Tensor& values : further.unbind(1)) {
     Input& input = own.inputs.emplace_back();
     input.name = fmt::format("(prediction {})", own.inputs.size());
     input.low = values.min().item<double>();
@@ -51,7 +54,8 @@ Json spread_learners(std::size_t rows, const EffortPlan& effort) {
 }  // namespace
 
 Spread fit_spread(const HeldOut& held, const Validation& validation,
-                  std::span<const std::uint64_t> keys, const EffortPlan& effort) {
+                  std::span<const std::uint64_t> keys, const ModulePtr& hint,
+                  const EffortPlan& effort) {
   // Probabilities already say how sure each row is.
   if (held.misses.size(1) == 1) return {constant({1}), held.misses};
   const Dataset& data = validation.data();
@@ -64,7 +68,7 @@ Spread fit_spread(const HeldOut& held, const Validation& validation,
                               .std(0, false)
                               .repeat({2}))
           .clamp_min(1e-150);
-  const Dataset table = table_of(held, data, held.misses.maximum(least));
+  const Dataset table = table_of(held, data, held.misses.maximum(least), hint);
   const Tensor quantiles = pooled_quantiles(table.y, table.weights),
                usual = quantiles[static_cast<std::int64_t>(kLevel * (quantiles.size(0) - 1))];
   Spread flat{constant(to_vector<double>(usual)), held.misses / usual};
@@ -105,7 +109,8 @@ Spread fit_spread(const HeldOut& held, const Validation& validation,
   const Tensor spread =
       at::empty_like(table.y).index_copy_(0, to_indices(halves.held()), mixture.all_held());
   const ModulePtr learned =
-      chain({blend(modules, mixture.weights), floor_at_zero(std::vector(usual.size(0), true))});
+      chain({hint ? concatenate({chain({}), hint}) : chain({}), blend(modules, mixture.weights),
+             floor_at_zero(std::vector(usual.size(0), true))});
   return {blend({learned, constant(to_vector<double>(least))}, {{1, 1}}),
           held.misses / (spread.relu() + least)};
 }

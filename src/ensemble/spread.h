@@ -19,9 +19,10 @@ struct Spread {
 };
 
 /// Learns a high quantile of the misses on each side. `keys` hold rows of the table together, as in
-/// the folds.
+/// the folds. `hint`, unless it is null, gives each row one more column to go by.
 Spread fit_spread(const HeldOut& held, const Validation& validation,
-                  std::span<const std::uint64_t> keys, const EffortPlan& effort);
+                  std::span<const std::uint64_t> keys, const ModulePtr& hint,
+                  const EffortPlan& effort);
 
 /// A column's known range, and how far the spread grows for each unit that a row lies outside it.
 struct Fringe {

@@ -3,6 +3,8 @@
 #include "architope/options.h"
 #include "export/onnx_graph.h"
 #include "export/trace.h"
+#include "features/labels.h"
+#include "features/schema.h"
 #include "model/predictor.h"
 #include "nn/forest.h"
 #include "nn/tensors.h"
@@ -20,30 +22,19 @@ void declare(onnx::ValueInfoProto& info, const std::string& name, int type,
 }
 
 std::string encode_labels(const Input& input, OnnxGraph& graph) {
-  const std::string codes = graph.op("LabelEncoder", {input.name});
-  onnx::NodeProto& node = graph.last();
-  node.set_domain("ai.onnx.ml");
-  auto& keys = add_attribute(node, "keys_strings", onnx::AttributeProto::STRINGS);
-  auto& values = add_attribute(node, "values_floats", onnx::AttributeProto::FLOATS);
-  for (const std::string& level : input.levels) {
-    values.add_floats(static_cast<float>(keys.strings_size()));
-    keys.add_strings(level);
-  }
-  keys.add_strings("");
-  values.add_floats(NAN);
-  add_attribute(node, "default_float", onnx::AttributeProto::FLOAT).set_f(-1);
-  return graph.cast(codes, at::kDouble);
+  std::map<std::string, std::int64_t> codes;
+  for (const auto& [spelling, code] : level_spellings(input)) codes.emplace(spelling, code);
+  constexpr std::int64_t kEmpty = -2;
+  codes[""] = kEmpty;
+  const std::string found = graph.look_up(input.name, codes, static_cast<std::int64_t>(kUnseen));
+  return graph.op("Where", {graph.op("Equal", {found, graph.ints({kEmpty})}),
+                            graph.scalar(NAN, at::kDouble), graph.cast(found, at::kDouble)});
 }
 
 void name_indices(const Names& all, const std::string& index, OnnxGraph& graph) {
-  graph.op("LabelEncoder", {graph.cast(index, at::kLong)});
-  graph.last().set_domain("ai.onnx.ml");
-  auto& indices = add_attribute(graph.last(), "keys_int64s", onnx::AttributeProto::INTS);
-  auto& names = add_attribute(graph.last(), "values_strings", onnx::AttributeProto::STRINGS);
-  for (const std::string& name : all) {
-    indices.add_ints(names.strings_size());
-    names.add_strings(name);
-  }
+  std::map<std::int64_t, std::string> names;
+  for (const std::string& name : all) names.emplace(names.size(), name);
+  graph.look_up(graph.cast(index, at::kLong), names, std::string());
 }
 
 }  // namespace
@@ -99,38 +90,57 @@ std::string OnnxGraph::ints(const std::vector<std::int64_t>& values) {
   return constant(to_tensor(values));
 }
 
+std::string OnnxGraph::text(const std::string& value) {
+  std::string& name = constants_["text " + value];
+  if (!name.empty()) return name;
+  onnx::TensorProto& tensor = *graph_.add_initializer();
+  tensor.set_name(name = prefix_ + std::to_string(count_++));
+  tensor.set_data_type(onnx::TensorProto::STRING);
+  tensor.add_dims(1);
+  tensor.add_string_data(value);
+  return name;
+}
+
 std::string OnnxGraph::cast(const std::string& value, at::ScalarType type) {
   return op("Cast", {value}, {{"to", onnx_type(type)}});
 }
 
 std::string onnx_bytes(const Model& model, double interval) {
   onnx::ModelProto file;
-  file.set_ir_version(8);
+  const auto& inputs = model.schema.inputs;
+  // Splitting text needs a newer runtime, which other models should not ask for.
+  const bool splits =
+      std::ranges::any_of(inputs, [](const Input& own) { return own.words != nullptr; });
+  file.set_ir_version(splits ? 9 : 8);
   file.set_producer_name("architope");
   file.set_producer_version(kVersion);
-  file.add_opset_import()->set_version(17);
+  file.add_opset_import()->set_version(splits ? 20 : 17);
   auto& labels = *file.add_opset_import();
   labels.set_domain("ai.onnx.ml");
   labels.set_version(2);
   onnx::GraphProto& proto = *file.mutable_graph();
   proto.set_name("architope");
 
-  const auto& inputs = model.schema.inputs;
   const auto unused = [&](std::string name, bool as_prefix) {
     const auto clashes = [&](const Input& input) {
-      return as_prefix ? input.name.starts_with(name) : input.name == name;
+      return as_prefix ? input.column().starts_with(name) : input.column() == name;
     };
     while (std::ranges::any_of(inputs, clashes)) name += '_';
     return name;
   };
   OnnxGraph graph(proto, unused("/", true));
   std::vector<std::string> columns;
+  for (const auto& [name, own] : inputs_by_column(inputs)) {
+    declare(*proto.add_input(), name,
+            reads_text(inputs[own[0]]) ? onnx::TensorProto::STRING : onnx::TensorProto::DOUBLE);
+  }
   for (const Input& input : inputs) {
-    const bool text = input.kind == ColumnKind::category;
-    declare(*proto.add_input(), input.name,
-            text ? onnx::TensorProto::STRING : onnx::TensorProto::DOUBLE);
+    if (input.words && input.score == 0)
+      columns.push_back(word_scores(*input.words, input.source, graph));
+    if (input.words) continue;
     columns.push_back(
-        graph.op("Unsqueeze", {text ? encode_labels(input, graph) : input.name, graph.ints({1})}));
+        graph.op("Unsqueeze",
+                 {reads_text(input) ? encode_labels(input, graph) : input.name, graph.ints({1})}));
   }
   const ForestsAsOperations whole_forests;
   const std::string out =
@@ -151,6 +161,8 @@ std::string onnx_bytes(const Model& model, double interval) {
     declare(*proto.add_output(), graph.last().output(0),
             text ? onnx::TensorProto::STRING : onnx::TensorProto::DOUBLE, text ? 0 : count);
   }
+  if (file.ByteSizeLong() > INT_MAX)
+    throw DataError("An ONNX file holds at most 2 GB. Export this model as TorchScript (.pt).");
   return file.SerializeAsString();
 }
 

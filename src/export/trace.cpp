@@ -67,6 +67,7 @@ std::shared_ptr<torch::jit::Graph> trace_model(const Model& model, double interv
   Model copy = model;
   copy.network = std::static_pointer_cast<ArchitopeModule>(frozen(model.network));
   copy.intervals.spread = frozen(model.intervals.spread);
+  copy.calendar = frozen(model.calendar);
   copy.link = frozen(model.link);
   const ModulePtr module = predictor(copy, interval);
   const at::NoGradGuard no_gradient;

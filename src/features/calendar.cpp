@@ -1,6 +1,7 @@
 #include "features/calendar.h"
 
 #include "architope/nn.h"
+#include "features/words.h"
 #include "nn/tensors.h"
 
 namespace architope {
@@ -67,6 +68,8 @@ Calendar make_calendar(const std::vector<Input>& inputs) {
                                                     {"unit", to_tensor(units)},
                                                     {"period", period.clamp_min(1)},
                                                     {"wraps", period.gt(0).to(at::kDouble)}}});
+  if (const ModulePtr known = known_label_scores(inputs))
+    calendar.module = chain({known, calendar.module});
   return calendar;
 }
 

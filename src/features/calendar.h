@@ -10,7 +10,7 @@ inline constexpr double kDay = 86400, kYearInDays = 365.2425;
 /// day, and the moment that a date and a separate hour or time make together.
 struct Calendar {
   std::vector<Input> inputs;  ///< The given ones, then the derived ones.
-  ModulePtr module;           ///< Appends the derived columns.
+  ModulePtr module;           ///< Appends the derived columns, after any `known_label_scores`.
 };
 
 Calendar make_calendar(const std::vector<Input>& inputs);

@@ -11,6 +11,7 @@ namespace architope {
 std::vector<std::string> doubts_about(const Schema& schema) {
   std::vector<std::string> doubts;
   for (const Input& input : schema.inputs) {
+    if (input.words) continue;
     std::unordered_map<std::string, const std::string*> by_key;
     for (const std::string& level : input.levels) {
       const auto [twin, fresh] = by_key.emplace(label_key(level), &level);

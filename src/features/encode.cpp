@@ -3,12 +3,13 @@
 #include "features/dataset.h"
 #include "features/labels.h"
 #include "features/schema.h"
+#include "features/words.h"
 
 namespace architope {
 namespace {
 
 void count_novelties(const Input& input, std::span<const double> values, Novelties& novelties) {
-  if (input.role == Input::Role::exposure) return;
+  if (input.role == Input::Role::exposure || input.words) return;
   const bool text = input.kind == ColumnKind::category;
   const bool bounded = text || input.kind == ColumnKind::date || input.role != Input::Role::plain;
   // Test rows pass the range of a plain number by a little as a matter of course.
@@ -39,16 +40,21 @@ Tensor encode(const Schema& schema, const Table& table, Novelties* novelties) {
   Tensor x = at::empty({rows, width}, at::kDouble);
   double* out = x.data_ptr<double>();
   std::vector<double> coded;
+  Tensor scores;
   for (std::int64_t j = 0; j < width; ++j) {
     const Input& input = schema.inputs[j];
-    const Column& column = table.column(input.name);
-    const bool text = input.kind == ColumnKind::category;
+    const Column& column = table.column(input.column());
+    const bool text = reads_text(input);
     if (text != (column.kind == ColumnKind::category) || std::ssize(column.values) != rows) {
       throw DataError(fmt::format(R"({}: column "{}" must hold {} cells of {}, as in training.)",
-                                  table.source, input.name, rows, text ? "text" : "numbers"));
+                                  table.source, column.name, rows, text ? "text" : "numbers"));
     }
     if (text) {
-      const std::vector<double> codes = level_codes(input, column);
+      if (input.words && (input.score == 0 || !scores.defined()))
+        scores = input.words->scores_of(column.labels);
+      const std::vector<double> codes = input.words
+                                            ? to_vector<double>(scores.select(1, input.score))
+                                            : level_codes(input, column);
       coded = column.values;
       for (double& value : coded) {
         if (!std::isnan(value)) value = codes.at(static_cast<std::size_t>(value));
@@ -69,6 +75,7 @@ Tensor encode(const Schema& schema, const Table& table, Novelties* novelties) {
 
 Schema widened(Schema schema, const Table& table, const Rows& rows) {
   for (Input& input : schema.inputs) {
+    if (input.words) continue;
     const Column& column = table.column(input.name);
     const bool text = input.kind == ColumnKind::category;
     std::vector<std::int64_t> uses(column.labels.size());

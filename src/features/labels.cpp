@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "base/names.h"
+#include "base/text.h"
 
 namespace architope {
 namespace {
@@ -21,11 +22,12 @@ bool is_wording(const std::string& label) {
          key.find_first_of("0123456789") == key.npos;
 }
 
+constexpr std::array kTruths = {"false", "true", "f", "t", "no", "yes", "n", "y", "0", "1"};
+
 /// 1 or 0 for the spellings of true and false, and otherwise -1.
 int truth_of(const std::string& label) {
-  static const std::array kWords = {"false", "true", "f", "t", "no", "yes", "n", "y", "0", "1"};
-  const auto word = std::ranges::find(kWords, label_key(label));
-  return word == kWords.end() ? -1 : static_cast<int>(word - kWords.begin()) % 2;
+  const auto word = std::ranges::find(kTruths, label_key(label));
+  return word == kTruths.end() ? -1 : static_cast<int>(word - kTruths.begin()) % 2;
 }
 
 /// In a column of just true and false, the level that `label` spells in another way.
@@ -99,6 +101,26 @@ std::vector<double> level_codes(const Input& input, const Column& column) {
                                             : near->second);
   }
   return codes;
+}
+
+std::map<std::string, int> level_spellings(const Input& input) {
+  Column forms;
+  const auto add = [&](const std::string& label) {
+    std::ranges::move(usual_forms(label), std::back_inserter(forms.labels));
+  };
+  for (const std::string& level : input.levels) {
+    add(level);
+    const std::string key = label_key(level);
+    if (key != name_key(level)) add(level.ends_with('.') ? level.substr(0, level.size() - 1) : key);
+    if (std::ranges::all_of(key, is_digit)) add(key + ".0");
+  }
+  for (const char* word : kTruths) add(word);
+  std::map<std::string, int> spellings;
+  for (std::size_t i = 0; const double code : level_codes(input, forms)) {
+    if (code != kUnseen) spellings.emplace(forms.labels[i], static_cast<int>(code));
+    ++i;
+  }
+  return spellings;
 }
 
 }  // namespace architope

@@ -19,4 +19,8 @@ std::vector<std::string> levels_of(const std::vector<std::string>& labels,
 /// The level of each of the column's labels: the same text or else the only one of the same key.
 std::vector<double> level_codes(const Input& input, const Column& column);
 
+/// For a runtime that can only match text exactly: the levels in their usual other spellings, each
+/// with the code that `level_codes` gives it.
+std::map<std::string, int> level_spellings(const Input& input);
+
 }  // namespace architope

@@ -10,6 +10,7 @@ struct Pair {
     difference,
     ratio,
     cross,  ///< Of two categories: a label for each combination that enough rows share.
+            ///< Of a column of whole numbers with itself: a label for each such number.
   };
   Kind kind = Kind::difference;
   int first = 0, second = 0;

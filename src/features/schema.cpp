@@ -9,6 +9,7 @@
 #include "base/names.h"
 #include "features/dataset.h"
 #include "features/labels.h"
+#include "features/words.h"
 #include "table/dates.h"
 
 namespace architope {
@@ -21,6 +22,10 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Input::Role, {{Input::Role::plain, "plain"},
                                            {Input::Role::latitude, "latitude"},
                                            {Input::Role::longitude, "longitude"},
                                            {Input::Role::exposure, "exposure"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Zone, {{Zone::unknown, "unknown"},
+                                    {Zone::none, "none"},
+                                    {Zone::utc, "utc"},
+                                    {Zone::offset, "offset"}})
 
 namespace {
 
@@ -116,7 +121,8 @@ Json format_json(const ColumnFormat& format) {
           {"percent", format.percent},
           {"unit", format.unit},
           {"separator", format.separator ? std::string(1, format.separator) : ""},
-          {"lenient", format.lenient}};
+          {"lenient", format.lenient},
+          {"zone", format.zone}};
 }
 
 ColumnFormat format_from(const Json& json) {
@@ -127,7 +133,9 @@ ColumnFormat format_from(const Json& json) {
           json.at("percent"),
           json.value("unit", ""),
           json.value("separator", "")[0],
-          json.value("lenient", false)};
+          json.value("lenient", false),
+          false,
+          json.value("zone", Zone::unknown)};
 }
 
 }  // namespace
@@ -167,14 +175,6 @@ InferredSchema infer_schema(const Table& table, const Rows& rows, const SchemaOp
     }
     assign_role(seen, options, result.schema.inputs.emplace_back(seen.input));
   }
-  if (result.schema.inputs.empty()) {
-    std::string reasons;
-    for (const auto& [name, why] : result.left_out)
-      reasons += fmt::format(R"( "{}" is {}.)", name, why);
-    throw DataError(message(
-        "{} has no column to predict from.{} Add one, or keep one with --numeric or --categorical.",
-        table.source, reasons));
-  }
   return result;
 }
 
@@ -184,6 +184,18 @@ int input_index(const std::vector<Input>& inputs, const std::string& name) {
   for (const Input& input : inputs) names.push_back(input.name);
   if (const auto index = find_name(name, names)) return static_cast<int>(*index);
   throw DataError(fmt::format(R"("{}" is not an input column. {})", name, suggest(name, names)));
+}
+
+std::vector<std::pair<std::string, std::vector<int>>> inputs_by_column(
+    const std::vector<Input>& inputs) {
+  std::vector<std::pair<std::string, std::vector<int>>> columns;
+  std::unordered_map<std::string, std::size_t> places;
+  for (int j = 0; j < inputs.size(); ++j) {
+    const auto [place, fresh] = places.emplace(inputs[j].column(), columns.size());
+    if (fresh) columns.push_back({inputs[j].column(), {}});
+    columns[place->second].second.push_back(j);
+  }
+  return columns;
 }
 
 int exposure_column(const std::vector<Input>& inputs) {
@@ -201,6 +213,10 @@ std::string format_value(const Input& input, double value) {
 
 std::string describe(const Input& input) {
   const char* missing = input.has_missing ? ", some missing" : "";
+  if (input.words) {
+    return fmt::format("text, {} words and pairs of words{}", input.words->weights.size(0) - 1,
+                       missing);
+  }
   if (input.kind == ColumnKind::category) {
     return fmt::format("category, {} labels{}", input.levels.size(), missing);
   }
@@ -208,6 +224,7 @@ std::string describe(const Input& input) {
   if (input.role != Input::Role::plain) what = Json(input.role);
   if (input.period > 0 && input.kind == ColumnKind::number)
     what += fmt::format(" of period {}", input.period);
+  if (!input.unit.empty() && input.unit != "%") what += " in " + input.unit;
   if (input.direction != 0) what += input.direction > 0 ? " (increasing)" : " (decreasing)";
   return fmt::format("{}, {} to {}{}", what, format_value(input, input.low),
                      format_value(input, input.high), missing);
@@ -225,6 +242,7 @@ void to_json(Json& json, const Schema& schema) {
                   {"has_missing", input.has_missing},
                   {"has_time", input.has_time}});
     if (input.direction != 0) entry["direction"] = input.direction;
+    if (input.words) entry.update({{"source", input.source}, {"score", input.score}});
     json["inputs"].push_back(std::move(entry));
   }
   for (const auto& target : schema.targets) json["targets"].push_back(format_json(target));
@@ -237,6 +255,7 @@ void from_json(const Json& json, Schema& schema) {
     schema.inputs.push_back({format_from(entry), entry.at("role"), entry.at("period"),
                              entry.at("levels"), entry.at("low"), entry.at("high"),
                              entry.at("has_missing"), entry.at("has_time")});
+    schema.inputs.back().source = entry.value("source", "");
     const double direction = entry.value("direction", 0.0);
     schema.inputs.back().direction = direction > 0 ? 1 : direction < 0 ? -1 : 0;
   }

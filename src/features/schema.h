@@ -35,6 +35,15 @@ Schema widened(Schema schema, const Table& table, const Rows& rows);
 /// The index of a named input. An absent one is a DataError that suggests the nearest.
 int input_index(const std::vector<Input>& inputs, const std::string& name);
 
+/// The columns of the table that are read, each with the inputs that come from it.
+std::vector<std::pair<std::string, std::vector<int>>> inputs_by_column(
+    const std::vector<Input>& inputs);
+
+/// Whether an input comes from a column of labels or of text.
+inline bool reads_text(const Input& input) {
+  return input.words || input.kind == ColumnKind::category;
+}
+
 /// The index of the input that is an exposure, or -1.
 int exposure_column(const std::vector<Input>& inputs);
 

@@ -3,6 +3,7 @@
 #include "learn/targets.h"
 #include "model/intervals.h"
 #include "partition/boxes.h"
+#include "partition/gate.h"
 
 namespace architope {
 namespace {
@@ -123,7 +124,8 @@ void calibrate(Fitted& fitted, const Problem& problem, std::span<const std::uint
     held = unknown;
     keys = strangers->groups.keys;
   }
-  const Spread spread = fit_spread(held, validation, keys, effort);
+  const Spread spread =
+      fit_spread(held, validation, keys, distance_from_border(*fitted.routing.partition), effort);
   Intervals& intervals = model.intervals;
   intervals.pooled = sorted_scores(spread.scores, problem.weights(held.rows));
   std::vector<Rows> by_part(fitted.routing.partition->size() + 1), positions = by_part;

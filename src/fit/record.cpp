@@ -89,7 +89,7 @@ std::vector<Record::Part> part_records(const Fitted& fitted, const Problem& prob
     if (held[i] >= kPooledRows) part.f0_error = before[i] / mass[i];
     if (held[i] >= kPooledRows) part.error = after[i] / mass[i];
     for (std::size_t j = 0; const double rise : to_vector<double>(importance[i])) {
-      if (std::isfinite(rise)) part.importance[problem.schema.inputs[j].name] = rise;
+      if (std::isfinite(rise)) part.importance[problem.schema.inputs[j].column()] = rise;
       ++j;
     }
   }

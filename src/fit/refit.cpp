@@ -1,6 +1,7 @@
 #include "base/message.h"
 #include "base/names.h"
 #include "base/threads.h"
+#include "features/recipe.h"
 #include "fit/calibration.h"
 #include "fit/fit.h"
 #include "model/explain.h"
@@ -93,6 +94,18 @@ void check_rows(const Model& model, const Problem& problem, int part, const Rows
   }
 }
 
+/// The scores of words look too good on any row that they were learned from.
+Candidate without_words(Candidate candidate, const Dataset& data) {
+  if (std::ranges::all_of(data.inputs, [](const Input& input) { return !input.words; }))
+    return candidate;
+  Names kept;
+  for (const int j : columns_to_read({.columns = candidate.columns}, data)) {
+    if (!data.inputs[j].words) kept.push_back(data.inputs[j].name);
+  }
+  if (!kept.empty()) candidate.columns = kept;
+  return candidate;
+}
+
 /// A model does not know its training rows. But one that errs less here than it did on held-out
 /// rows may have seen these, so it is judged by that stored error, and stays out of the new blend.
 PartFit plan_renewal(const Model& model, int part, const Validation& validation) {
@@ -110,10 +123,12 @@ PartFit plan_renewal(const Model& model, int part, const Validation& validation)
   for (const Record::Member& member : members) {
     const Candidate own =
         for_forecast(for_part(stored_candidate(model, member), record.rows, rows));
-    renewal.trials.emplace_back("own model", Trial{own, validation, renewal.name});
+    renewal.trials.emplace_back(
+        "own model", Trial{without_words(own, validation.data()), validation, renewal.name});
   }
-  renewal.trials.emplace_back("smooth network",
-                              Trial{smooth_candidate(model.task, rows), validation, renewal.name});
+  renewal.trials.emplace_back(
+      "smooth network", Trial{without_words(smooth_candidate(model.task, rows), validation.data()),
+                              validation, renewal.name});
   return renewal;
 }
 
@@ -151,7 +166,7 @@ Refit::Part settle_renewal(const PartFit& renewal, int part, const Rows& rows,
   const std::string& name = renewal.name;
   if (!renewal.best) throw DataError(fmt::format(R"(Training diverged in the part "{}".)", name));
   Refit::Part result{name, std::ssize(rows), held_error(renewal.incumbent, judged),
-                     held_error(*renewal.best, judged), renewal.wins};
+                     held_error(*renewal.best, judged), renewal.wins, renewal.uses};
   const bool flattered = result.old_error < renewal.least_error;
   if (flattered) {
     result.old_error = renewal.least_error;

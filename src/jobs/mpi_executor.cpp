@@ -1,5 +1,6 @@
 #include <algorithm>
-#include <cstdlib>
+#include <array>
+#include <climits>
 
 #include "architope/error.h"
 #include "architope/executor.h"
@@ -26,6 +27,11 @@ class MpiExecutor final : public Executor {
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks_);
+    if (ranks_ > 1) return;
+    MPI_Finalize();
+    throw UsageError(
+        "This is one of several tasks, but MPI cannot reach the others. Start them with Open MPI's "
+        "mpirun or with srun --mpi=pmix. If each has work of its own, set ARCHITOPE_NO_MPI=1.");
   }
   ~MpiExecutor() override { MPI_Finalize(); }
 
@@ -33,6 +39,7 @@ class MpiExecutor final : public Executor {
   void abandon(int exit_code) override { MPI_Abort(MPI_COMM_WORLD, exit_code); }
 
   std::vector<std::string> run(const Round& round) override {
+    require_agreement(round.fingerprint());
     std::vector<std::string> results(round.jobs);
     leads() ? deal(round, results) : serve(round);
     for (std::string& result : results) {
@@ -50,6 +57,16 @@ class MpiExecutor final : public Executor {
   /// A blocking receive would spin, and take a core from a rank with work to do.
   static void pause() { std::this_thread::sleep_for(std::chrono::microseconds(200)); }
 
+  static void require_agreement(std::uint64_t fingerprint) {
+    // The greatest of the complements is the complement of the least.
+    std::array extremes = {fingerprint, ~fingerprint};
+    MPI_Allreduce(MPI_IN_PLACE, extremes.data(), 2, MPI_UINT64_T, MPI_MAX, MPI_COMM_WORLD);
+    if (extremes[0] == ~extremes[1]) return;
+    throw DataError(
+        "The ranks do not hold the same data and options. Give each the same copy of the table. If "
+        "each has work of its own, set ARCHITOPE_NO_MPI=1.");
+  }
+
   static bool arrived(int source, MPI_Status& status) {
     int flag = 0;
     MPI_Iprobe(source, 0, MPI_COMM_WORLD, &flag, &status);
@@ -59,6 +76,8 @@ class MpiExecutor final : public Executor {
   static std::string work(const Round& round, int job) {
     std::string result;
     parallel_for(1, 1, [&](std::size_t /*only*/) { result = round.work(job); });
+    if (result.size() > INT_MAX)
+      throw DataError("A model is over 2 GB, which MPI cannot send. Run this on one machine.");
     return result;
   }
 
@@ -119,7 +138,7 @@ class MpiExecutor final : public Executor {
 }  // namespace
 
 std::shared_ptr<Executor> mpi_executor() {
-  if (std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr) return nullptr;
+  if (!has_other_ranks()) return nullptr;
 #ifdef ARCHITOPE_MPI
   return std::make_shared<MpiExecutor>();
 #else

@@ -11,17 +11,22 @@
 namespace architope {
 namespace {
 
-/// Everything outside a job that its outcome depends on.
-std::uint64_t setting_key(const Objective& objective, const Hardware& hardware) {
+std::uint64_t data_key(const Objective& objective) {
   const Dataset& data = objective.data();
-  Json setting = {kVersion,        TORCH_VERSION,      kernels::target_name(), hardware.engine,
-                  hardware.device, hardware.precision, objective.name()};
+  Json setting = {kVersion, objective.name()};
   for (const Input& input : data.inputs) {
     setting.push_back(
         {input.name, input.kind, input.role, input.period, input.low, input.high, input.direction});
   }
   const std::uint64_t key = hash_values(to_tensor(data.weights), hash_bytes(setting.dump()));
   return hash_values(data.y, hash_values(data.x, key));
+}
+
+/// Everything outside a job that its outcome depends on.
+std::uint64_t setting_key(const Objective& objective, const Hardware& hardware) {
+  const Json setting = {TORCH_VERSION, kernels::target_name(), hardware.engine, hardware.device,
+                        hardware.precision};
+  return hash_bytes(setting.dump(), data_key(objective));
 }
 
 double job_cost(const Job& job, const Dataset& data) {
@@ -70,6 +75,12 @@ std::vector<Outcome> Runner::run(const std::string& stage, const Objective& obje
     const Job& job = jobs[order[i]];
     const bool late = job.optional && deadline_ && std::chrono::steady_clock::now() > *deadline_;
     return late ? skipped : pack_outcome(run_job(job, objective, hardware_));
+  };
+  round.fingerprint = [&] {
+    // Ranks on unlike processors may round later, derived tables differently.
+    std::uint64_t all = job_seconds_.empty() ? data_key(objective) : 0;
+    for (const Job& job : jobs) all = hash_bytes(Json(job.candidate).dump(), all ^ job.seed);
+    return all;
   };
   round.recall = [&](std::size_t i) {
     const auto id = key(jobs[order[i]]);

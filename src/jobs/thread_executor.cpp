@@ -1,6 +1,7 @@
 #include <mutex>
 
 #include "architope/executor.h"
+#include "base/text.h"
 #include "base/threads.h"
 
 namespace architope {
@@ -28,6 +29,16 @@ class ThreadExecutor final : public Executor {
 };
 
 }  // namespace
+
+bool has_other_ranks() {
+  const auto several = [](const char* name) {
+    const char* count = std::getenv(name);
+    return count != nullptr && to_number(count) > 1;
+  };
+  return std::getenv("ARCHITOPE_NO_MPI") == nullptr &&
+         (several("OMPI_COMM_WORLD_SIZE") || several("PMI_SIZE") ||
+          several("SLURM_STEP_NUM_TASKS"));
+}
 
 std::shared_ptr<Executor> thread_executor(int threads) {
   return std::make_shared<ThreadExecutor>(threads);

@@ -40,6 +40,8 @@ class Judge {
     width_ = scale.width;
     columns_ = take_rows(lesson.data.x, rows).t().contiguous();
     cells_.resize(rows.size());
+    const Tensor slopes = to_tensor(left_.slopes);
+    all_ = (slopes.square().sum() / to_tensor(left_.curvatures).mean()).item<double>() + 1e-300;
   }
 
   /// What rows gain from the others of their cell, so a column of noise gains 0 on average.
@@ -57,7 +59,7 @@ class Judge {
     double total = 0;
     for (const Sums& sums : sums_)
       total += (sums.slope * sums.slope - sums.squares) / sums.curvature;
-    return total;
+    return total / all_;
   }
 
  private:
@@ -101,12 +103,33 @@ class Judge {
   const std::vector<Input>& inputs_;
   Parabolas left_;
   int width_ = 1;
+  double all_ = 0;  ///< The gain if every row had a cell of its own, and its slope were no noise.
   Tensor columns_;  ///< float64 [inputs, rows]
   std::vector<int> cells_;
   std::vector<Sums> sums_;
 };
 
-/// A random choice of them, if there are more than `most`.
+/// Whether a column's numbers are whole and recur, as those of stores or postcodes do.
+bool may_be_codes(const Input& input, const std::vector<double>& values) {
+  constexpr std::size_t kFewestCodes = 8;
+  const auto is_code = [](double value) {
+    return !(value < 0 || value > std::floor(value) || value > 1e15);
+  };
+  if (input.kind != ColumnKind::number || !std::ranges::all_of(values, is_code)) return false;
+  const std::size_t distinct = Distribution(values).counts().size();
+  return distinct >= kFewestCodes && 3 * distinct < 2 * values.size();
+}
+
+/// Brings forward the columns that most nearly repeat another, as two readings of one meter do.
+void put_twins_first(std::vector<int>& columns, const Dataset& data, const Rows& rows) {
+  Tensor x = take_rows(data.x, sample_rows(rows, 200, 0)).index_select(1, to_indices(columns));
+  x = (x - x.nanmean(0)).nan_to_num(0);
+  x = (x / x.square().sum(0).sqrt()).nan_to_num(0).to(at::kFloat);
+  const Tensor likeness = x.t().mm(x).fill_diagonal_(0).amax(1);
+  columns = to_vector<int>(to_indices(columns).take(likeness.argsort(true, 0, true)));
+}
+
+/// Some of them, if there are more than `most`.
 std::vector<Pair> possible_pairs(const Lesson& lesson, std::size_t most) {
   const auto& inputs = lesson.data.inputs;
   std::vector<int> columns =
@@ -116,6 +139,12 @@ std::vector<Pair> possible_pairs(const Lesson& lesson, std::size_t most) {
       });
   Random(lesson.seed).shuffle(columns);
   std::vector<Pair> pairs;
+  const Rows sample = sample_rows(lesson.rows, 4000, 0);
+  for (const int j : columns) {
+    if (pairs.size() < most / 2 && may_be_codes(inputs[j], column_at(lesson.data.x, j, sample)))
+      pairs.push_back({Pair::Kind::cross, j, j});
+  }
+  if (columns.size() * columns.size() > most) put_twins_first(columns, lesson.data, sample);
   for (std::size_t i = 0; i < columns.size() && pairs.size() < most; ++i) {
     for (const int other : std::span(columns).first(i)) {
       const auto [first, second] = std::minmax(columns[i], other);
@@ -129,7 +158,8 @@ std::vector<Pair> possible_pairs(const Lesson& lesson, std::size_t most) {
   return pairs;
 }
 
-std::vector<Pair> choose_pairs(const Lesson& lesson) {
+/// The best first, each with the share of what is left that it could remove.
+std::multimap<double, Pair, std::greater<>> ranked_pairs(const Lesson& lesson) {
   const Rows rows = sample_rows(lesson.rows, kMostJudgingRows, lesson.seed);
   const std::vector<Pair> possible = possible_pairs(lesson, kMostJudgedCells / rows.size());
   if (possible.empty()) return {};
@@ -137,9 +167,14 @@ std::vector<Pair> choose_pairs(const Lesson& lesson) {
   // Taking each pair's gain out before the next is judged gave worse models than this does.
   std::multimap<double, Pair, std::greater<>> ranked;
   for (const Pair& pair : possible) ranked.emplace(judge.gain(pair), pair);
+  return ranked;
+}
+
+std::vector<Pair> choose_pairs(const Lesson& lesson) {
   std::vector<Pair> chosen;
-  std::ranges::copy(ranked | std::views::values | std::views::take(lesson.candidate.pairs),
-                    std::back_inserter(chosen));
+  std::ranges::copy(
+      ranked_pairs(lesson) | std::views::values | std::views::take(lesson.candidate.pairs),
+      std::back_inserter(chosen));
   return chosen;
 }
 
@@ -190,6 +225,12 @@ std::unique_ptr<Learning> begin_lesson(const Lesson& lesson) {
   }
   return candidate.pairs > 0 ? std::make_unique<PairedLearning>(lesson)
                              : learner_of(candidate).begin(lesson);
+}
+
+int promising_pairs(const Lesson& lesson) {
+  constexpr double kLeastShare = 0.03;
+  const auto ranked = ranked_pairs(lesson);
+  return static_cast<int>(std::distance(ranked.begin(), ranked.lower_bound(kLeastShare)));
 }
 
 double pairing_cost(const Candidate& candidate, std::size_t rows, int columns) {

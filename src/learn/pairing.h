@@ -9,6 +9,9 @@ namespace architope {
 /// short run of trees leaves.
 std::unique_ptr<Learning> begin_lesson(const Lesson& lesson);
 
+/// How many of them could each remove a fair share of it.
+int promising_pairs(const Lesson& lesson);
+
 /// The seconds that choosing them takes, as in `Learner::cost`.
 double pairing_cost(const Candidate& candidate, std::size_t rows, int columns);
 

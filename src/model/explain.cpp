@@ -1,6 +1,7 @@
 #include "model/explain.h"
 
 #include "base/random.h"
+#include "features/schema.h"
 #include "model/predictor.h"
 
 namespace architope {
@@ -54,13 +55,23 @@ Tensor permutation_rises(const Model& model, const Tensor& x, const Tensor& y, c
                            : model.task->metrics(linked(model, prediction), y).at(figure);
   };
   const Tensor before = error(x), shuffled = take_rows(x, donors), changed = x.clone();
-  std::vector<Tensor> rises;
-  for (int j = 0; j < x.size(1); ++j) {
-    changed.select(1, j).copy_(shuffled.select(1, j));
-    rises.push_back(error(changed) - before);
-    changed.select(1, j).copy_(x.select(1, j));
+  std::vector<Tensor> rises(x.size(1));
+  for (const auto& [name, own] : inputs_by_column(model.schema.inputs)) {
+    for (const int j : own) changed.select(1, j).copy_(shuffled.select(1, j));
+    const Tensor rise = error(changed) - before;
+    for (const int j : own) {
+      rises[j] = rise;
+      changed.select(1, j).copy_(x.select(1, j));
+    }
   }
   return at::stack(rises, 1);
+}
+
+Tensor by_column(const Model& model, const Tensor& shares) {
+  std::vector<Tensor> sums;
+  for (const auto& [name, own] : inputs_by_column(model.schema.inputs))
+    sums.push_back(shares.index_select(1, to_indices(own)).sum(1));
+  return at::stack(sums, 1);
 }
 
 // Shapley values, sampled: the columns change from the typical row's to the row's own, one at a

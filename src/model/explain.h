@@ -18,4 +18,7 @@ std::string importance_metric(const Task& task);
 Tensor permutation_rises(const Model& model, const Tensor& x, const Tensor& y, const Tensor& part,
                          int threads);
 
+/// The shares of `Model::explain`, added up over the inputs that come from one column.
+Tensor by_column(const Model& model, const Tensor& shares);
+
 }  // namespace architope

@@ -1,4 +1,5 @@
 #include "features/schema.h"
+#include "features/words.h"
 #include "model/parts.h"
 #include "model/record.h"
 #include "nn/archive.h"
@@ -40,6 +41,30 @@ std::vector<PartModel> read_parts(Archive& archive) {
   return parts;
 }
 
+void add_words(const std::vector<Input>& inputs, Archive& archive) {
+  for (std::size_t j = 0; j < inputs.size(); ++j) {
+    if (!inputs[j].words || inputs[j].score > 0) continue;
+    const std::string name = fmt::format("words{}", j);
+    archive.manifest[name] = terms_json(*inputs[j].words);
+    archive.tensors[name] = inputs[j].words->weights;
+    archive.tensors[name + ".levels"] = inputs[j].words->by_level;
+  }
+}
+
+void read_words(Archive& archive, std::vector<Input>& inputs) {
+  for (std::size_t j = 0; j < inputs.size(); ++j) {
+    if (inputs[j].source.empty() || inputs[j].words) continue;
+    const std::string name = fmt::format("words{}", j);
+    const auto words = std::make_shared<Words>(
+        Words{.weights = archive.tensors[name], .by_level = archive.tensors[name + ".levels"]});
+    read_terms(archive.manifest.at(name), *words);
+    for (int k = 0; k + 1 < words->weights.size(1); ++k) {
+      inputs.at(j + k).words = words;
+      inputs[j + k].score = k;
+    }
+  }
+}
+
 /// Whether a model has all that `refit` and `fit --like` go on from.
 bool is_retrainable(const Model& model) {
   const Record& record = model.record;
@@ -70,6 +95,7 @@ std::string model_to_bytes(const Model& model) {
     archive.tensors[fmt::format("scores{}", i)] = model.intervals.scores[i];
   }
   add_parts(model.parts, archive);
+  add_words(model.schema.inputs, archive);
   return pack(archive);
 }
 
@@ -78,6 +104,7 @@ Model model_from_bytes(std::string_view bytes) {
   try {
     Model model;
     model.schema = archive.manifest.at("schema");
+    read_words(archive, model.schema.inputs);
     model.calendar = archive.modules.at("calendar");
     model.network = std::dynamic_pointer_cast<ArchitopeModule>(archive.modules.at("network"));
     if (!model.network) throw std::runtime_error("its network is no architope");

@@ -1,5 +1,8 @@
+#include <numeric>
+
 #include "base/text.h"
 #include "base/threads.h"
+#include "features/calendar.h"
 #include "features/schema.h"
 #include "model/intervals.h"
 #include "model/predictor.h"
@@ -162,7 +165,14 @@ ReadOptions Model::read_options(ReadOptions options) const {
   const auto add = [&](const ColumnFormat& format, const Names& labels) {
     options.known.emplace_back(format).has_na = std::ranges::contains(labels, "NA");
   };
-  for (const Input& input : schema.inputs) add(input, input.levels);
+  for (const auto& [name, own] : inputs_by_column(schema.inputs)) {
+    const Input& input = schema.inputs[own[0]];
+    add(input.words ? ColumnFormat{name, ColumnKind::category} : ColumnFormat(input), input.levels);
+    // The century that has the training dates in its middle.
+    const double middle = 1970 + std::midpoint(input.low, input.high) / (kYearInDays * kDay);
+    if (input.kind == ColumnKind::date)
+      options.known.back().first_year = static_cast<int>(std::clamp(middle - 49.5, 1000.0, 9000.0));
+  }
   if (!options.targets.empty()) {
     for (const ColumnFormat& target : schema.targets) add(target, task->classes());
   }

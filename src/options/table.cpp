@@ -67,6 +67,7 @@ std::vector<Option> option_table(O& options) {
   ARCHITOPE_ONLY((std::is_same_v<O, Options> ? "fit" : ""), report, "FILE", "Write an HTML report")
 
   ARCHITOPE_OPTION(categorical, "COL,...", "Columns to read as labels")
+  ARCHITOPE_OPTION(text, "COL,...", "Columns to read word by word")
   ARCHITOPE_OPTION(numeric, "COL,...", "Columns to read as numbers, stray words as missing")
   ARCHITOPE_OPTION(missing, "VALUE", "Another spelling of a missing value; repeatable")
   ARCHITOPE_OPTION(genuine, "VALUE", "A number that only looks like a missing code; repeatable")

@@ -13,7 +13,22 @@ struct Gate : Partition {
   bool calibrated = settings().value("calibrated", false);
 };
 
-const bool kGateRegistered = register_kind<Gate>("gate");
+/// The best side of each row, the next best, and the former's lead. All are [rows, 1].
+struct Ranking {
+  explicit Ranking(const Tensor& scores) : best(scores.argmax(1, true)) {
+    const Tensor top = scores.gather(1, best);
+    next = (scores - scores.ge(top).to(scores.scalar_type()) * 1e30).argmax(1, true);
+    lead = top - scores.gather(1, next);
+  }
+  Tensor best, next, lead;
+};
+
+struct Lead : Module {
+  explicit Lead(State state) : Module("lead", std::move(state)) {}
+  Tensor forward(const Tensor& x) override { return Ranking(x).lead.to(at::kDouble); }
+};
+
+const bool kGateRegistered = register_kind<Gate>("gate") && register_kind<Lead>("lead");
 
 Gate* calibrated_gate(Partition& partition) {
   auto* gate = dynamic_cast<Gate*>(&partition);
@@ -51,13 +66,16 @@ Tensor part_probabilities(Partition& partition, const Tensor& x) {
   return at::one_hot(partition.forward(x).remainder(count), count).to(at::kDouble);
 }
 
+ModulePtr distance_from_border(Partition& partition) {
+  if (calibrated_gate(partition) == nullptr) return nullptr;
+  return chain({partition.members()[0], std::make_shared<Lead>(State())});
+}
+
 Routes routes_of(Partition& partition, const Tensor& x) {
   Gate* gate = calibrated_gate(partition);
   if (gate == nullptr) return {partition.forward(x)};
-  const Tensor scores = gate->scores(x), part = scores.argmax(1, true);
-  const Tensor best = scores.gather(1, part);
-  const Tensor rival = (scores - scores.ge(best).to(scores.scalar_type()) * 1e30).argmax(1, true);
-  const Tensor share = (scores.gather(1, rival) - best).sigmoid();
+  const auto [part, rival, lead] = Ranking(gate->scores(x));
+  const Tensor share = lead.neg().sigmoid();
   const Tensor doubtful = share.select(1, 0).gt(kLeastDoubt).nonzero().select(1, 0);
   return {part.select(1, 0), doubtful, rival.select(1, 0).index_select(0, doubtful),
           share.index_select(0, doubtful).to(at::kDouble)};

@@ -15,6 +15,10 @@ PartitionPtr gate_partition(ModulePtr scores, const std::vector<std::string>& na
 /// float64 [rows, parts + 1], the last for no part. Only a calibrated gate gives other than 0 or 1.
 Tensor part_probabilities(Partition& partition, const Tensor& x);
 
+/// From rows to float64 [rows, 1]: the log odds of the likeliest part against the next. Null unless
+/// the partition is a calibrated gate.
+ModulePtr distance_from_border(Partition& partition);
+
 /// Where rows go, and where else those near a border may belong.
 struct Routes {
   Tensor part;      ///< int64 [rows], as from the partition.

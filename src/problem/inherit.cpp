@@ -33,7 +33,10 @@ void refuse_changes(const Model& model, const Options& options) {
   const std::pair<const char*, bool> changes[] = {
       {"target",
        !options.target.empty() && !std::ranges::equal(options.target, model.schema.targets, same)},
-      {"drop", std::ranges::find_first_of(options.drop, inputs, same) != options.drop.end()},
+      {"drop", std::ranges::any_of(inputs,
+                                   [&](const Input& input) {
+                                     return find_name(input.column(), options.drop).has_value();
+                                   })},
       {"partition",
        options.partition != usual.partition && options.partition != model.record.partition},
       {"loss", options.loss != usual.loss && make_task(options.loss)->name() != model.task->name()},

@@ -13,6 +13,7 @@
 #include "problem/groups.h"
 #include "problem/shapes.h"
 #include "problem/targets.h"
+#include "problem/texts.h"
 #include "task/objective.h"
 
 namespace architope {
@@ -181,11 +182,26 @@ void keep_codes(const Options& options, Schema& schema) {
   add(options.genuine, schema.genuine);
 }
 
-void encode_inputs(const Table& table, Problem& problem, Novelties* novelties = nullptr) {
+void require_inputs(const Problem& problem) {
+  if (!problem.schema.inputs.empty()) return;
+  std::string reasons;
+  for (const auto& [name, why] : problem.left_out)
+    reasons += fmt::format(R"( "{}" is {}.)", name, why);
+  throw DataError(
+      message("{} has no column to predict from.{} Add one, or keep one with --numeric, "
+              "--categorical or --text.",
+              problem.source, reasons));
+}
+
+void encode_inputs(const Table& table, Problem& problem, const std::vector<HeldScores>& held,
+                   Novelties* novelties = nullptr) {
   problem.calendar = make_calendar(problem.schema.inputs);
   problem.data.inputs = problem.calendar.inputs;
   problem.data.x = encode(problem.schema, table, novelties);
-  if (problem.data.inputs.size() > problem.schema.inputs.size()) {
+  for (const auto& [first, rows, scores] : held)
+    problem.data.x.narrow(1, first, scores.size(1)).index_copy_(0, to_indices(rows), scores);
+  if (problem.data.inputs.size() > problem.schema.inputs.size() ||
+      problem.schema.inputs.back().words) {
     problem.data.x = forward_rows(*problem.calendar.module, problem.data.x);
   }
   derive_learned(problem);
@@ -259,7 +275,7 @@ Problem prepare(const Table& table, const Options& options, const Context& conte
     const auto same = [&](const std::string& name) {
       return table.find(name) == &table.column(target);
     };
-    if (std::ranges::any_of(choice.forced, same) ||
+    if (std::ranges::any_of(choice.forced, same) || std::ranges::any_of(options.text, same) ||
         std::ranges::count_if(options.target, same) > 1) {
       throw UsageError(
           fmt::format(R"("{}" is the target, so it cannot also be an input, decide the )"
@@ -300,7 +316,11 @@ Problem prepare(const Table& table, const Options& options, const Context& conte
   for (const std::string& doubt : doubts_about(problem.schema)) context.note(doubt);
   keep_codes(options, problem.schema);
   problem.left_out = std::move(left_out);
-  encode_inputs(table, problem);
+  const auto held =
+      add_word_scores(table, wanted.only_these ? Names() : wordy_columns(table, problem),
+                      options.text, options.threads, problem);
+  require_inputs(problem);
+  encode_inputs(table, problem, held);
   return problem;
 }
 
@@ -311,7 +331,7 @@ Problem prepare(const Table& table, const Schema& schema, const TaskPtr& task,
   weigh_rows(table, problem);
   read_folds(table, problem);
   Novelties novelties;
-  encode_inputs(table, problem, warn ? &novelties : nullptr);
+  encode_inputs(table, problem, {}, warn ? &novelties : nullptr);
   if (!novelties.counts.empty()) context.note(novelties.message());
   return problem;
 }
@@ -327,7 +347,16 @@ Problem prepare_like(const Table& table, const Model& like, const Options& optio
   read_folds(table, problem);
   problem.schema = widened(like.schema, table, problem.train);
   keep_codes(options, problem.schema);
-  encode_inputs(table, problem);
+  Names texts;
+  for (const Input& input : problem.schema.inputs) {
+    if (input.words) texts.push_back(input.source);
+  }
+  std::erase_if(problem.schema.inputs, [](const Input& input) { return input.words != nullptr; });
+  const auto held = add_word_scores(table, {}, texts, options.threads, problem);
+  if (problem.schema.inputs.size() != like.schema.inputs.size())
+    throw DataError(message("{} has too little text to learn its words anew. Fit without --like.",
+                            table.source));
+  encode_inputs(table, problem, held);
   return problem;
 }
 

@@ -39,6 +39,7 @@ ReadOptions training_reading(const Options& options, const Context& context) {
   ReadOptions read = reading(options, context);
   read.targets = options.target;
   read.categorical = options.categorical;
+  std::ranges::copy(options.text, std::back_inserter(read.categorical));
   read.drop = options.drop;
   read.classes = options.target.size() == 1 && !options.regression &&
                  (options.loss == kAutomaticLoss || options.loss == kLogLoss);

@@ -92,9 +92,8 @@ std::vector<std::pair<std::string, double>> importance_on(const Model& model,
       permutation_rises(model, problem.encoded(sample), take_rows(problem.data.y, sample),
                         at::zeros({std::ssize(sample)}, at::kLong), threads);
   std::vector<std::pair<std::string, double>> importance;
-  for (const double rise : to_vector<double>(rises.mean(0))) {
-    importance.emplace_back(inputs[importance.size()].name, rise);
-  }
+  for (const auto& [name, own] : inputs_by_column(inputs))
+    importance.emplace_back(name, rises.select(1, own[0]).mean().item<double>());
   return importance;
 }
 

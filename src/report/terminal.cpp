@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <ranges>
+
 #include "base/message.h"
 #include "base/text.h"
 #include "model/explain.h"
@@ -243,11 +245,13 @@ std::string model_summary(const Model& model, bool full) {
   Cells columns;
   for (const ColumnFormat& target : model.schema.targets)
     columns.push_back({target.name, target_text(*model.task)});
-  for (const Input& input : model.schema.inputs) columns.push_back({input.name, describe(input)});
+  for (const Input& input : model.schema.inputs) {
+    if (input.score == 0) columns.push_back({input.column(), describe(input)});
+  }
   for (const auto& [name, why] : record.left_out) columns.push_back({name, "left out: " + why});
   std::string text = "Columns:\n" + aligned(columns, "ll");
   if (!record.left_out.empty())
-    text += message("--numeric or --categorical keeps a column that is left out.\n");
+    text += message("--numeric, --categorical or --text keeps a column that is left out.\n");
 
   Cells settings;
   for (const auto& [weight, own] : record.members)
@@ -318,22 +322,25 @@ std::string refit_summary(const Refit& refit) {
 }
 
 std::string export_summary(const Model& model, double interval) {
+  constexpr std::size_t kMostShown = 30;
+  const auto columns = inputs_by_column(model.schema.inputs);
   Cells table = {{"input", "type", "values"}};
-  for (const Input& input : model.schema.inputs) {
-    const std::size_t shown = std::min<std::size_t>(input.levels.size(), 50);
-    std::string values = input.kind == ColumnKind::date   ? "Unix seconds"
-                         : input.kind == ColumnKind::time ? "seconds after midnight"
-                                                          : "";
-    if (shown > 0)
-      values = fmt::format("{:?}", fmt::join(std::span(input.levels).first(shown), ", "));
-    if (shown < input.levels.size())
-      values +=
-          fmt::format(" and {} more (`inspect` lists them as JSON)", input.levels.size() - shown);
-    table.push_back(
-        {input.name, input.kind == ColumnKind::category ? "string" : "float64", values});
+  for (const auto& [name, own] : columns | std::views::take(kMostShown)) {
+    const Input& input = model.schema.inputs[own[0]];
+    std::string values = input.kind == ColumnKind::date        ? "Unix seconds"
+                         : input.kind == ColumnKind::time      ? "seconds after midnight"
+                         : input.words                         ? "text"
+                         : input.unit.empty() || input.percent ? ""
+                                                               : "in " + input.unit;
+    if (!input.levels.empty())
+      values = fmt::format("{} labels, such as {}", input.levels.size(), quote(input.levels[0]));
+    table.push_back({name, reads_text(input) ? "string" : "float64", values});
   }
+  if (columns.size() > kMostShown)
+    table.push_back({fmt::format("and {} more", columns.size() - kMostShown), "", ""});
   return aligned(table, "lll") +
-         "A missing number is NaN, and a missing label is \"\". Labels must match exactly.\n" +
+         "A missing number is NaN, and a missing label is \"\". `inspect --json` lists all "
+         "labels.\n" +
          (model.intervals.spread && interval > 0
               ? fmt::format("Its {} have a coverage of {}.\n",
                             model.task->classes().empty() ? "intervals" : "sets of classes",

@@ -7,7 +7,9 @@
 
 #include "base/message.h"
 #include "table/cells.h"
+#include "table/dates.h"
 #include "table/doubts.h"
+#include "table/numbers.h"
 
 namespace architope::table_detail {
 
@@ -27,7 +29,11 @@ ColumnReader::ColumnReader(const FileContext& context, const Request& request)
 void ColumnReader::read(Cells& cells, std::span<const std::int64_t> lines) {
   const ColumnText column{*context_, *request_, cells.text, lines};
   if (cells.kind != ColumnKind::category) {
-    spelling_ = {.kind = cells.kind, .warning = doubt_about_percent(column)};
+    if (std::ranges::any_of(cells.values, [](double value) { return !std::isnan(value); }))
+      note_zone(cells.zone, column, 0);
+    spelling_ = {.kind = cells.kind,
+                 .unit = std::string(cells.unit),
+                 .warning = doubt_about_percent(column)};
     for (std::size_t row = 0; row < lines.size(); ++row) add_value(cells.values[row], column, row);
     return;
   }
@@ -41,11 +47,17 @@ void ColumnReader::read(Cells& cells, std::span<const std::int64_t> lines) {
   }
   const auto nothing_new = [&] {
     return spelling_->kind == ColumnKind::number && spelling_->unit != "%" &&
-           context_->options.date_format.empty() && std::ranges::all_of(cells.text, is_plain_count);
+           !is_word_unit(spelling_->unit) && context_->options.date_format.empty() &&
+           std::ranges::all_of(cells.text, is_plain_count);
   };
   if (!spelling_ || (!spelling_->settled && !nothing_new())) {
     auto chosen = choose_spelling(column, request_->kind);
-    if (spelling_ && chosen.kind != spelling_->kind) {
+    // Two blocks in two units must be judged as one.
+    const auto has_words = [](const Spelling& own) { return is_word_unit(own.unit); };
+    const bool other_unit = spelling_ && !request_->known &&
+                            (has_words(chosen) || has_words(*spelling_)) &&
+                            !same_unit(chosen.unit, spelling_->unit);
+    if (spelling_ && (chosen.kind != spelling_->kind || other_unit)) {
       choose_spelling(column, spelling_->kind);  // Names the cell at fault, if there is one.
       throw DataError(message(
           "{}: from here on, the cells are of another kind. Pass --categorical or --numeric.",
@@ -75,7 +87,10 @@ void ColumnReader::add_parsed(const ColumnText& column) {
   for (std::size_t row = 0; row < column.cells.size(); ++row) {
     const auto cell = column.cells[row];
     // A date may be named by --missing, and a number is matched by its value.
-    const auto value = !numbers && missing.value(cell) ? std::nullopt : spelling_->parse(cell);
+    Zone zone = Zone::unknown;
+    const auto value =
+        !numbers && missing.value(cell) ? std::nullopt : spelling_->parse(cell, &zone);
+    if (value) note_zone(zone, column, row);
     const bool stray = !value && !missing.value(cell);
     if (stray && !(request_->lenient && numbers)) {
       column.refuse(row, message("is not {} as the earlier rows write it. Correct the cell, or "
@@ -98,6 +113,21 @@ void ColumnReader::add_value(double value, const ColumnText& column, std::size_t
                             column.place(row), value));
   }
   values_.push_back(value);
+}
+
+// A local time and one with an offset are hours apart, and nothing says how many.
+void ColumnReader::note_zone(Zone zone, const ColumnText& column, std::size_t row) {
+  if (zone == Zone::unknown || zone == zone_) return;
+  const Zone trained = request_->known ? request_->known->zone : Zone::unknown;
+  const Zone opposite = zone == Zone::none ? Zone::offset : Zone::none;
+  if (zone != Zone::utc && (zone_ == opposite || trained == opposite)) {
+    throw DataError(
+        fmt::format("{}: the date has {} offset from UTC, and {} had {}. Write them all alike.",
+                    column.place(row), zone == Zone::none ? "no" : "an",
+                    trained == opposite ? "the model's data" : "earlier rows",
+                    zone == Zone::none ? "one" : "none"));
+  }
+  if (zone != Zone::utc || zone_ == Zone::unknown) zone_ = zone;
 }
 
 // "NA" is North America or Namibia where missing cells are marked some other way.
@@ -134,6 +164,9 @@ Column ColumnReader::take() {
     if (warn && !spelling_->warning.empty() && !std::exchange(warned_, true))
       warn(spelling_->warning);
   }
+  if (!request_->known) column.zone = zone_;
+  if (spelling_ && spelling_->date_format.contains("%y"))
+    place_in_century(values_, column.first_year);
   column.values = std::exchange(values_, {});
   codes_.clear();
   column.labels.assign(std::move_iterator(labels_.begin()), std::move_iterator(labels_.end()));

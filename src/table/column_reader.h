@@ -21,11 +21,13 @@ class ColumnReader {
   void add_parsed(const ColumnText& column);
   void add_value(double value, const ColumnText& column, std::size_t row);
 
+  void note_zone(Zone zone, const ColumnText& column, std::size_t row);
   void settle_na();
 
   const FileContext* context_;
   const Request* request_;
   std::optional<Spelling> spelling_;
+  Zone zone_ = Zone::unknown;
   bool warned_ = false;
   std::vector<double> values_;
   std::deque<std::string> labels_;  // A deque never moves the strings that `codes_` points into.

@@ -5,10 +5,20 @@
 #include <string>
 #include <string_view>
 
+#include "architope/table.h"
+
 namespace architope::table_detail {
 
 /// Unix seconds. After `format`, in strptime notation, the cell may hold a time and a zone offset.
-std::optional<double> parse_date(std::string_view cell, const std::string& format);
+std::optional<double> parse_date(std::string_view cell, const std::string& format,
+                                 Zone* zone = nullptr);
+
+/// A format that `parse_date` cannot follow is a UsageError.
+void check_date_format(const std::string& format);
+
+/// Moves dates of two-digit years into the century from `first_year`. If that is 0, it is the one
+/// that keeps them closest together, with the last before 2050.
+void place_in_century(std::span<double> dates, int first_year);
 
 /// Seconds after midnight, from hh:mm[:ss[.fff]] [AM|PM].
 std::optional<double> parse_time(std::string_view cell);

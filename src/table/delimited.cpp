@@ -81,16 +81,43 @@ bool holds_rows(std::string_view cell, std::size_t column, const Header& header)
   return place == column && evidence > 0;
 }
 
+// R writes a quoted header, and before each row a quoted name that has no cell in the header.
+bool has_row_names(std::string_view text, const Header& header) {
+  return header.first.size() == header.row.cells.size() + 1 && !header.first.back().empty() &&
+         trim(text.substr(0, header.row.end)).ends_with('"') &&
+         text.substr(header.row.end).starts_with('"');
+}
+
+// Cells such as "-", "(kg)" and "[m/s]", which could pass for missing values and labels.
+bool names_units(const std::vector<std::string>& cells) {
+  const auto is_unit = [](std::string_view cell) {
+    cell = trim(cell);
+    const bool bracketed = (cell.starts_with('(') && cell.ends_with(')')) ||
+                           (cell.starts_with('[') && cell.ends_with(']'));
+    return bracketed ? std::ranges::none_of(cell, is_digit)
+                     : cell.find_first_not_of("-=") == cell.npos;
+  };
+  return std::ranges::count_if(cells, [](const auto& cell) { return !trim(cell).empty(); }) > 1 &&
+         std::ranges::all_of(cells, is_unit);
+}
+
 class DelimitedSource : public BlockSource {
  public:
   DelimitedSource(const std::shared_ptr<Input>& input, const ReadOptions& options)
-      : text_(input, options.encoding), threads_(options.threads) {
+      : text_(input, options.encoding),
+        threads_(options.threads),
+        warn_(options.known.empty() || !options.targets.empty() ? Notify() : options.warn) {
     const auto lines = text_.lines();
     auto header = find_header(lines, names_asked_for(options));
     if (!header && lines.find('"') != lines.npos) text_.refuse_row();
     if (!header) throw DataError(fmt::format("{} is empty: it has no header row.", text_.file()));
     header_ = std::move(*header);
     separator = header_.separator;
+    if (has_row_names(lines, header_)) header_.row.cells.insert(header_.row.cells.begin(), "");
+    if (names_units(header_.first)) {
+      throw DataError(fmt::format(
+          "{}: the row under the header holds only dashes or units. Remove it.", text_.file()));
+    }
     for (const auto& cell : header_.row.cells) names.emplace_back(trim(cell));
     text_.skip(header_.row.end);
   }
@@ -106,6 +133,12 @@ class DelimitedSource : public BlockSource {
                    [&](std::size_t i) { block.columns[i] = rows->cells(requests[i].index); });
       return block;
     }
+    if (warn_ && skipped_ > 0) {
+      warn_(fmt::format(
+          "{}: skipped {} empty row{} between others, so the output has fewer rows than the file.",
+          text_.file(), skipped_, skipped_ == 1 ? "" : "s"));
+    }
+    skipped_ = 0;
     return std::nullopt;
   }
 
@@ -125,7 +158,7 @@ class DelimitedSource : public BlockSource {
   }
 
   // Sorts out blank and uneven rows, and gives the line of each row that stays.
-  std::vector<std::int64_t> place_rows(std::string_view text, ParsedRows& rows) const {
+  std::vector<std::int64_t> place_rows(std::string_view text, ParsedRows& rows) {
     const std::size_t count = rows.parser->num_rows();
     const bool has_quotes = text.find('"') != text.npos;
     std::vector<std::int64_t> heights(count, 1), lines;
@@ -144,13 +177,24 @@ class DelimitedSource : public BlockSource {
       });
     }
     auto line = text_.line();
+    // One short row was more likely cut off than written so.
+    omits_cells_ =
+        omits_cells_ || std::ranges::count_if(rows.uneven, [&](const auto& entry) {
+                          const auto row = split_row(entry.second + '\n', separator);
+                          return row && row->used() > 1 && row->cells.size() < names.size();
+                        }) >= 3;
+    const auto place_row = [&](bool filled) {
+      if (filled) lines.push_back(line);
+      if (filled && started_) skipped_ += empty_run_;
+      empty_run_ = filled ? 0 : empty_run_ + 1;
+      started_ |= filled;
+    };
     auto uneven = rows.uneven.begin();
     for (std::size_t row = 0, place = 0; row < count || uneven != rows.uneven.end(); ++place) {
       if (uneven != rows.uneven.end() && (uneven->first == place || row == count)) {
-        if (auto repaired = repair(uneven->second, line)) {
-          rows.repaired.emplace(row, std::move(*repaired));
-          lines.push_back(line);
-        }
+        auto repaired = repair(uneven->second, line);
+        place_row(repaired.has_value());
+        if (repaired) rows.repaired.emplace(row, std::move(*repaired));
         line += 1 + count_line_ends((uneven++)->second);
       } else {
         if (row == swallowing) {
@@ -158,7 +202,7 @@ class DelimitedSource : public BlockSource {
               "{}, line {}: a quote opens here, and takes the rows up to line {} for one cell. {}",
               text_.file(), line, line + heights[row] - 1, kHowToQuote));
         }
-        if (rows.filled[row]) lines.push_back(line);
+        place_row(rows.filled[row] != 0);
         line += heights[row++];
       }
     }
@@ -173,6 +217,7 @@ class DelimitedSource : public BlockSource {
     if (!row || row->used() == 0) return std::nullopt;
     const auto width = row->cells.size();
     if (row->fits(header_.row) && width <= std::max(names.size(), header_.first.size())) return row;
+    if (omits_cells_ && width > 1 && width < names.size()) return row;
     throw DataError(fmt::format("{}, line {}: {} has {} cell{}, but the header has {}. {}",
                                 text_.file(), line, quote(text), width, width == 1 ? "" : "s",
                                 names.size(), remedy(text, width)));
@@ -189,7 +234,11 @@ class DelimitedSource : public BlockSource {
 
   TextBuffer text_;
   int threads_;
+  Notify warn_;  // Set if rows are to be predicted, and so must line up.
   Header header_;
+  bool omits_cells_ = false;  // Whether the writer leaves out the empty cells that end a row.
+  bool started_ = false;
+  std::int64_t empty_run_ = 0, skipped_ = 0;
 };
 
 }  // namespace

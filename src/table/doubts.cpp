@@ -117,7 +117,7 @@ std::string doubt_about_labels(const ColumnText& column, std::span<const std::si
   if (figures.size() < 20 || 10 * figures.size() < 9 * labels.size()) return {};
   return message(
       "{}, column {} is read as labels, such as {}. Pass --categorical to confirm that. For dates, "
-      "pass --date-format; for numbers, remove any units and pass --numeric.",
+      "pass --date-format; for numbers, put all in one unit.",
       column.context.file, quote(column.request.name), quote(figures[figures.size() / 2]));
 }
 
@@ -133,7 +133,7 @@ std::string doubt_about_percent(const ColumnText& column) {
 std::string doubt_about_unit(const ColumnText& column, std::span<const std::size_t> rows,
                              const Spelling& spelling) {
   const auto& known = column.request.known;
-  if (!known || spelling.unit == known->unit) return {};
+  if (!known || same_unit(spelling.unit, known->unit)) return {};
   const auto shown = std::ranges::find_if(
       rows, [&](auto row) { return spelling.parse(column.cells[row]).value_or(0) != 0; });
   if (shown == rows.end()) return {};

@@ -12,8 +12,23 @@
 
 namespace architope::table_detail {
 
+namespace {
+
+/// As `tmpfile`, which takes no notice of TMPDIR.
+std::FILE* temporary_file() {
+  const char* folder = std::getenv("TMPDIR");
+  std::string name =
+      fmt::format("{}/architope-XXXXXX", folder != nullptr && *folder != 0 ? folder : "/tmp");
+  const int descriptor = ::mkstemp(name.data());
+  if (descriptor < 0) return nullptr;
+  ::unlink(name.c_str());
+  return ::fdopen(descriptor, "w+b");
+}
+
+}  // namespace
+
 Input::Input(const std::filesystem::path& path)
-    : name_(path == "-" ? "standard input" : path.string()),
+    : name_(input_name(path)),
       head_(8, '\0'),
       file_(path == "-" ? ::fdopen(::dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rb"),
             [](std::FILE* file) { return std::fclose(file); }) {
@@ -47,15 +62,16 @@ std::string Input::read_rest() {
 
 void Input::rewind() {
   if (!seekable_) {
-    File copy(std::tmpfile(), file_.get_deleter());
+    File copy(temporary_file(), file_.get_deleter());
     bool copied = copy != nullptr;
     std::string chunk(1 << 16, '\0');
     for (std::size_t count = 0; copied && (count = read(chunk.data(), chunk.size())) > 0;) {
       copied = std::fwrite(chunk.data(), 1, count, copy.get()) == count;
     }
     if (!copied || std::fflush(copy.get()) != 0) {
-      throw DataError(fmt::format("Cannot copy {} to a temporary file: {}. Name a file instead.",
-                                  name_, std::strerror(errno)));
+      throw DataError(
+          fmt::format("Cannot copy {} to a temporary file: {}. Name a file instead, or set TMPDIR.",
+                      name_, std::strerror(errno)));
     }
     file_ = std::move(copy);
     seekable_ = true;
@@ -81,6 +97,7 @@ arrow::Result<std::shared_ptr<arrow::Buffer>> Input::Read(std::int64_t size) {
 
 void check(const arrow::Status& status, std::string_view name) {
   if (status.ok()) return;
+  if (status.IsOutOfMemory()) throw std::bad_alloc();
   throw DataError(
       fmt::format("Cannot read {}, which may be cut short or corrupt: {}", name, status.message()));
 }

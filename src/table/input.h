@@ -10,6 +10,11 @@
 
 namespace architope::table_detail {
 
+/// How messages call a file.
+inline std::string input_name(const std::filesystem::path& path) {
+  return path == "-" ? "standard input" : path.string();
+}
+
 /// The bytes of a file, a pipe or "-" (standard input). Every failure is a DataError.
 class Input : public arrow::io::InputStream {
  public:

@@ -1,17 +1,21 @@
 #include "table/numbers.h"
 
+#include <utf8proc.h>
+
 #include <array>
 #include <charconv>
 #include <cmath>
 #include <string>
 
+#include "base/names.h"
 #include "table/cells.h"
 
 namespace architope::table_detail {
 namespace {
 
-constexpr auto kUnits = std::to_array<std::string_view>(
-    {"%", "$", "€", "£", "¥", "₹", "₩", "₽", "₺", "₪", "R$", "US$"});
+constexpr auto kUnits =
+    std::to_array<std::string_view>({"%", "$", "€", "£", "¥", "₹", "₩", "₽", "₺", "₪", "R$", "US$",
+                                     "Rs.", "Rs", "USD", "EUR", "GBP", "CHF", "INR"});
 constexpr std::string_view kNarrowSpace = "\u202F";
 
 std::string_view take_digits(std::string_view& text) {
@@ -42,7 +46,54 @@ bool take_whole_part(std::string_view& text, char mark, std::string& plain) {
   return true;
 }
 
+// Digits in it would make a code of the cell, but for a power, as in m2. 4th is a rank.
+bool may_be_unit(std::string_view text) {
+  if (text.size() > 1 && (text.ends_with("m2") || text.ends_with("m3"))) text.remove_suffix(1);
+  const auto is_letter = [](unsigned char c) {
+    return c >= 0x80 || (to_lower(c) >= 'a' && to_lower(c) <= 'z');
+  };
+  return !text.empty() && text.size() <= 20 && is_letter(text[0]) &&
+         std::ranges::none_of(text, is_digit) && std::ranges::count(text, ' ') < 2 &&
+         !std::ranges::contains(std::array{"st", "nd", "rd", "th", "e"}, name_key(text));
+}
+
+std::string unit_key(std::string_view unit) {
+  // Letter case tells milli from mega, and bits from bytes.
+  const bool cased = unit.size() == 2 && (to_lower(unit[0]) == 'm' || to_lower(unit[1]) == 'b');
+  std::string key = name_key(unit, cased);
+  std::erase_if(key, [](char c) { return c == '.' || c == ' '; });
+  if (key.size() > 2 && key.ends_with('s') && !key.ends_with("/s")) key.pop_back();
+  return key;
+}
+
+int plain_digit(int letter) {
+  // Unicode lays each script's digits out from 0 to 9, though some such runs adjoin.
+  int before = 0;
+  while (utf8proc_category(letter - before - 1) == UTF8PROC_CATEGORY_ND) ++before;
+  return '0' + before % 10;
+}
+
 }  // namespace
+
+bool is_word_unit(std::string_view unit) {
+  return !unit.empty() && !std::ranges::contains(kUnits, unit);
+}
+
+bool same_unit(std::string_view first, std::string_view second) {
+  return first == second || unit_key(first) == unit_key(second);
+}
+
+std::optional<std::string> with_plain_digits(std::string_view cell, char mark) {
+  if (cell.size() > 200 || std::ranges::all_of(cell, [](unsigned char c) { return c < 0x80; }))
+    return {};
+  std::string plain = respell(cell, [&](int letter) -> int {
+    if (letter >= U'！' && letter <= U'～') return letter - U'！' + '!';
+    if (letter == U'٫') return mark;
+    if (letter == U'٬') return '\'';
+    return utf8proc_category(letter) == UTF8PROC_CATEGORY_ND ? plain_digit(letter) : letter;
+  });
+  return plain == cell ? std::nullopt : std::optional(std::move(plain));
+}
 
 std::optional<double> parse_plain(std::string_view cell) {
   if (consume(cell, "+") && cell.starts_with('-')) return std::nullopt;
@@ -61,6 +112,7 @@ std::optional<Number> parse_number(std::string_view cell, char mark, bool percen
   if (mark == '.' || cell.find('.') == cell.npos) {
     if (const auto value = parse_plain(cell)) return Number{*value};
   }
+  if (const auto plain = with_plain_digits(cell, mark)) return parse_number(*plain, mark, percent);
   Number number;
   const auto take_unit = [&] {
     for (const auto unit : kUnits) {
@@ -81,14 +133,25 @@ std::optional<Number> parse_number(std::string_view cell, char mark, bool percen
   std::string plain = negative || take_minus() ? "-" : "";
   if (!take_whole_part(cell, mark, plain)) return std::nullopt;
   if (consume(cell, {&mark, 1})) plain.append(".").append(take_digits(cell));
-  if (consume(cell, "e") || consume(cell, "E")) {
+  const bool exponent =
+      cell.size() > 1 && to_lower(cell[0]) == 'e' &&
+      (is_digit(cell[1]) || cell[1] == '+' || cell[1] == '-' || cell.substr(1).starts_with("−"));
+  if (exponent) {
+    cell.remove_prefix(1);
     plain += take_minus() ? "e-" : (consume(cell, "+"), "e");
     plain += take_digits(cell);
   }
   consume(cell, kNarrowSpace);
   cell = trim(cell);
+  const std::string_view after = cell;
+  const bool signed_before = !number.unit.empty();
   take_unit();
   if (!plain.starts_with('-') && take_minus()) plain.insert(0, "-");
+  if (!cell.empty() && may_be_unit(after)) {
+    // Such as "$5 million", whose sign and word make one unit.
+    number.unit = (signed_before ? number.unit : "") + std::string(after);
+    cell = {};
+  }
   if (!cell.empty()) return std::nullopt;
   if (percent && number.unit == "%") plain += "e-2";  // Dividing would round twice.
   const auto value = parse_plain(plain);

@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cstring>
 #include <random>
+#include <tuple>
 
 #include "architope/error.h"
 
@@ -61,7 +62,11 @@ Output::Output(const std::filesystem::path& path)
     descriptor_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   }
   require(descriptor_ >= 0);
-  if (replaces) ::fchmod(descriptor_, old.st_mode & 0777);
+  if (!replaces) return;
+  // Only root may give a file away, but its owner may keep the group.
+  if (::fchown(descriptor_, old.st_uid, old.st_gid) != 0)
+    std::ignore = ::fchown(descriptor_, static_cast<uid_t>(-1), old.st_gid);
+  ::fchmod(descriptor_, old.st_mode & 0777);
 }
 
 Output::~Output() {

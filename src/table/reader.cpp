@@ -8,6 +8,7 @@
 #include "base/threads.h"
 #include "table/cells.h"
 #include "table/column_reader.h"
+#include "table/dates.h"
 #include "table/doubts.h"
 #include "table/input.h"
 #include "table/selection.h"
@@ -21,15 +22,9 @@ class TableScan {
   // It starts from the first row. It is called again if a column must be read twice.
   using Opener = std::function<std::unique_ptr<BlockSource>()>;
 
-  TableScan(const std::shared_ptr<Input>& input, const ReadOptions& options)
-      : TableScan(
-            input->name(),
-            [input, options, again = false]() mutable {
-              if (std::exchange(again, true)) input->rewind();
-              auto source = open_columnar(input);
-              return source ? std::move(source) : open_delimited(input, options);
-            },
-            options) {}
+  // With `twice`, a pipe is copied so that it can be read again.
+  TableScan(const std::filesystem::path& path, const ReadOptions& options, bool twice)
+      : TableScan(input_name(path), opener_of(path, options, twice), options) {}
 
   TableScan(const ArrowTable& table, const ReadOptions& options)
       : TableScan(table.name(), [table] { return open_batches(table); }, options) {}
@@ -39,10 +34,7 @@ class TableScan {
     if (!options.decimal.empty() && options.decimal != "." && options.decimal != ",") {
       throw UsageError(message(R"(--decimal is "." or ",", not {}.)", quote(options.decimal)));
     }
-    if (!options.date_format.empty() && options.date_format.find('%') == std::string::npos) {
-      throw UsageError(message("--date-format is in strptime notation, such as %d/%m/%Y, not {}.",
-                               quote(options.date_format)));
-    }
+    check_date_format(options.date_format);
     open();
     context_.separator = source_->separator;
     requests_ = select_columns(source_->names, options, context_.file);
@@ -107,6 +99,17 @@ class TableScan {
   }
 
  private:
+  static Opener opener_of(const std::filesystem::path& path, const ReadOptions& options,
+                          bool twice) {
+    if (std::error_code ignored; std::filesystem::is_directory(path, ignored))
+      return [path] { return open_folder(path); };
+    return [input = std::make_shared<Input>(path), options, rewinds = twice]() mutable {
+      if (std::exchange(rewinds, true)) input->rewind();
+      auto source = open_columnar(input);
+      return source ? std::move(source) : open_delimited(input, options);
+    };
+  }
+
   void open() {
     source_ = open_();
     if (source_->names.size() > kMaxColumns) {
@@ -138,6 +141,8 @@ class TableScan {
       const auto& from = block.columns[i];
       auto& to = whole.columns[i];
       to.kind = from.kind;
+      to.unit = from.unit;
+      to.zone = from.zone;
       to.values.insert(to.values.end(), from.values.begin(), from.values.end());
       const auto copy = std::make_shared<std::string>();
       for (const auto cell : from.text) *copy += cell;
@@ -174,9 +179,7 @@ Table read_whole(TableScan&& reader, const ReadOptions& options) {
 }  // namespace table_detail
 
 Table read_table(const std::filesystem::path& path, const ReadOptions& options) {
-  const auto input = std::make_shared<table_detail::Input>(path);
-  input->rewind();  // So that a pipe, too, can be read twice.
-  return table_detail::read_whole({input, options}, options);
+  return table_detail::read_whole({path, options, true}, options);
 }
 
 Table read_table(const ArrowTable& table, const ReadOptions& options) {
@@ -189,7 +192,7 @@ struct TableStream::Source {
 };
 
 TableStream::TableStream(const std::filesystem::path& path, const ReadOptions& options)
-    : source_(new Source{{std::make_shared<table_detail::Input>(path), options}}) {}
+    : source_(new Source{{path, options, false}}) {}
 
 TableStream::TableStream(const ArrowTable& table, const ReadOptions& options)
     : source_(new Source{{table, options}}) {}

@@ -29,6 +29,8 @@ struct Cells {
   ColumnKind kind = ColumnKind::category;
   std::vector<std::string_view> text;
   std::vector<double> values;
+  std::string_view unit;  ///< Of those values.
+  Zone zone = Zone::unknown;
 };
 
 struct Block {
@@ -54,6 +56,9 @@ std::unique_ptr<BlockSource> open_delimited(const std::shared_ptr<Input>& input,
 
 /// Parquet or Arrow; null if `input` is neither.
 std::unique_ptr<BlockSource> open_columnar(const std::shared_ptr<Input>& input);
+
+/// Of Parquet files.
+std::unique_ptr<BlockSource> open_folder(const std::filesystem::path& folder);
 
 std::unique_ptr<BlockSource> open_batches(const ArrowTable& table);
 

@@ -5,12 +5,14 @@
 #include <array>
 #include <map>
 #include <ranges>
+#include <set>
 
 #include "base/message.h"
 #include "base/names.h"
 #include "table/cells.h"
 #include "table/dates.h"
 #include "table/doubts.h"
+#include "table/durations.h"
 #include "table/numbers.h"
 
 namespace architope::table_detail {
@@ -47,6 +49,10 @@ Rows spread_sample(const Rows& rows) {
   return sample;
 }
 
+bool is_currency(std::string_view unit) {
+  return !unit.empty() && unit != "%" && !is_word_unit(unit);
+}
+
 // Under the heading "Humidity (%)", 92% and 92 are the same.
 bool counts_in_percent(std::string_view name) {
   const auto key = name_key(name);
@@ -54,24 +60,35 @@ bool counts_in_percent(std::string_view name) {
                              [&](const char* word) { return key.find(word) != key.npos; });
 }
 
+// The commonest in a sample. Once a model is made, a word must be the one that it knows.
+std::string usual_unit(const ColumnText& column, const Rows& rows, char mark) {
+  const auto& known = column.request.known;
+  std::map<std::string, int> units{{"", 0}};
+  for (const auto row : spread_sample(rows)) {
+    const auto number = parse_number(column.cells[row], mark);
+    if (!number) continue;
+    const bool worded = is_word_unit(number->unit) || (known && is_word_unit(known->unit));
+    if (known && worded && !number->unit.empty() && !same_unit(number->unit, known->unit)) continue;
+    units[number->unit] += number->value != 0 || !number->unit.empty();
+  }
+  // A currency sign may be left off any number of cells.
+  if (std::ranges::any_of(units | std::views::keys, is_currency)) units.erase("");
+  return std::ranges::max_element(units, {}, [](auto& entry) { return entry.second; })->first;
+}
+
 Readings read_as_numbers(const ColumnText& column, const Rows& rows) {
-  Readings readings;
+  Readings readings, durations;
   for (const char mark : {'.', ','}) {
-    std::map<std::string_view, int> units{{"", 0}};
-    for (const auto row : spread_sample(rows)) {
-      const auto number = parse_number(column.cells[row], mark);
-      if (number) units[number->unit] += number->value != 0 || !number->unit.empty();
-    }
-    // A currency sign may be left off any number of cells.
-    if (std::ranges::any_of(units,
-                            [](auto& entry) { return !entry.first.empty() && entry.first != "%"; }))
-      units.erase("");
-    const auto unit =
-        std::ranges::max_element(units, {}, [](auto& entry) { return entry.second; })->first;
+    const std::string unit = usual_unit(column, rows, mark);
     const bool percent = unit == "%" && !counts_in_percent(column.request.name);
     readings.offer({.decimal_mark = mark, .unit = unit, .percent = percent}, column, rows);
   }
-  return readings;
+  const auto& known = column.request.known;
+  const auto is_duration = [&](auto row) { return parse_duration(column.cells[row]).has_value(); };
+  if (readings.count < rows.size() && (!known || known->unit == kSeconds) &&
+      std::ranges::any_of(spread_sample(rows), is_duration))
+    durations.offer({.unit = std::string(kSeconds)}, column, rows);
+  return durations.count > readings.count ? durations : readings;
 }
 
 // Two-digit years that lie decades apart may be the days of a year that is written first.
@@ -131,6 +148,33 @@ bool are_mixed_dates(const ColumnText& column, const Rows& rows) {
   return 10 * dates >= 9 * sample.size();
 }
 
+// A number with no word after it, which would make a label such as 0123A.
+bool is_figure(std::string_view cell, char mark) {
+  const auto number = parse_number(cell, mark);
+  return number && !is_word_unit(number->unit);
+}
+
+// The spellings of a column and their counts, or nothing if there are more than a few.
+std::map<std::string_view, int> few_spellings(const ColumnText& column, const Rows& rows) {
+  constexpr std::size_t kFew = 40;
+  std::map<std::string_view, int> counts;
+  for (const auto row : rows) {
+    if (++counts[column.cells[row]] == 1 && counts.size() > kFew) return {};
+  }
+  return counts;
+}
+
+// Such as the versions 3.1 and 3.10, which one number would merge.
+bool are_versions(const ColumnText& column, const Rows& rows) {
+  const auto counts = few_spellings(column, rows);
+  return std::ranges::any_of(counts, [&](const auto& entry) {
+    const auto& [cell, count] = entry;
+    const auto twin = counts.find(std::string(cell) + '0');
+    return cell.contains('.') && !cell.ends_with('0') && parse_plain(cell) &&
+           twin != counts.end() && std::min(count, twin->second) >= 3;
+  });
+}
+
 // Whole numbers of which some have leading zeros, as postcodes do, or more digits than a double
 // holds. Two digits are more likely an hour or a month.
 bool are_codes(const ColumnText& column, const Rows& rows) {
@@ -141,7 +185,7 @@ bool are_codes(const ColumnText& column, const Rows& rows) {
   for (const auto row : rows) {
     const auto cell = column.cells[row];
     const bool digits = std::ranges::all_of(cell, is_digit);
-    if (!digits && (parse_number(cell, '.') || parse_number(cell, ','))) return false;
+    if (!digits && (is_figure(cell, '.') || is_figure(cell, ','))) return false;
     coded = coded || (digits && ((cell.size() > 2 && cell[0] == '0') || rounds(cell)));
   }
   return coded;
@@ -201,10 +245,31 @@ Spelling break_tie(const ColumnText& column, const Rows& rows, std::span<const S
               ".", ","));
 }
 
+// Even where stray words count as missing, a column in another unit must not.
+void refuse_other_units(const ColumnText& column, const Rows& rows, const Spelling& spelling) {
+  const std::string& known = column.request.known->unit;
+  const Rows sample = spread_sample(rows);
+  const Rows others =
+      sample | std::views::filter([&](auto row) {
+        const auto number = parse_number(column.cells[row], spelling.decimal_mark);
+        return number && is_word_unit(number->unit) && !spelling.parse(column.cells[row]);
+      }) |
+      std::ranges::to<Rows>();
+  if (2 * others.size() <= sample.size()) return;
+  column.refuse(others[0], fmt::format("has a unit, and the model's data {}. Convert the column.",
+                                       known.empty() ? "had none" : "was in " + known));
+}
+
 // Accepts `readings`, unless some cell does not follow them.
 Spelling accept(const ColumnText& column, const Rows& rows, const Readings& readings,
                 ColumnKind kind) {
   const auto& request = column.request;
+  if (request.lenient && !request.known && readings.count == 0) {
+    column.refuse(rows[0], message("is not a number, and nor is any other cell, so --numeric would "
+                                   "leave the column empty. Leave it out of that list."));
+  }
+  if (request.known && kind == ColumnKind::number)
+    refuse_other_units(column, rows, readings.best[0]);
   if (readings.count == rows.size() || (request.lenient && kind == ColumnKind::number)) {
     return readings.best.size() == 1 ? readings.best[0] : break_tie(column, rows, readings.best);
   }
@@ -228,10 +293,23 @@ Spelling accept(const ColumnText& column, const Rows& rows, const Readings& read
   column.refuse(stray, problem + message("name it with --missing."));
 }
 
+// Some cells do not follow `spelling`. They show that these are labels, as AWD does among 2WD and
+// 4WD, or that times of day are durations, as 37:30 does.
+bool is_no_quantity(const ColumnText& column, const Rows& rows, const Spelling& spelling) {
+  if (spelling.kind != ColumnKind::time)
+    return is_word_unit(spelling.unit) && !few_spellings(column, rows).empty();
+  return std::ranges::any_of(rows, [&](auto row) {
+    return !spelling.parse(column.cells[row]) && parse_duration(column.cells[row]);
+  });
+}
+
 // Numbers with words or units among them must not pass for classes.
 Spelling numbers_or_classes(const ColumnText& column, const Rows& rows) {
   const Readings readings = read_as_numbers(column, rows);
-  if (2 * readings.count >= rows.size()) return accept(column, rows, readings, ColumnKind::number);
+  const bool labels =
+      readings.count < rows.size() && is_no_quantity(column, rows, readings.best[0]);
+  if (2 * readings.count >= rows.size() && !labels)
+    return accept(column, rows, readings, ColumnKind::number);
   if (!doubt_about_labels(column, rows).empty()) {
     column.refuse(
         rows[0],
@@ -257,13 +335,16 @@ std::string_view noun(ColumnKind kind) {
   return kind == ColumnKind::date ? "a date" : kind == ColumnKind::time ? "a time" : "a number";
 }
 
-std::optional<double> Spelling::parse(std::string_view cell) const {
-  if (kind == ColumnKind::date) return parse_date(cell, date_format);
+std::optional<double> Spelling::parse(std::string_view cell, Zone* zone) const {
+  if (const auto plain = with_plain_digits(cell, decimal_mark)) return parse(*plain, zone);
+  if (kind == ColumnKind::date) return parse_date(cell, date_format, zone);
   if (kind == ColumnKind::time) return parse_time(cell);
+  if (const auto seconds = unit == kSeconds ? parse_duration(cell) : std::nullopt) return seconds;
   const auto number = parse_number(cell, decimal_mark, percent);
   if (!number) return std::nullopt;
-  const bool optional = number->unit.empty() && unit != "%";
-  if (number->unit != unit && number->value != 0 && !optional) return std::nullopt;
+  const bool optional = number->unit.empty() ? is_currency(unit) || number->value == 0
+                                             : !is_word_unit(number->unit) && number->value == 0;
+  if (!optional && !same_unit(number->unit, unit)) return std::nullopt;
   return number->value;
 }
 
@@ -280,10 +361,12 @@ Spelling choose_spelling(const ColumnText& column, std::optional<ColumnKind> kin
   if (column.request.target) return numbers_or_classes(column, rows);
   // Dates first: under --date-format %Y%m%d they look like numbers too.
   for (const auto tried : {ColumnKind::date, ColumnKind::time, ColumnKind::number}) {
-    if (tried == ColumnKind::number && are_codes(column, rows)) break;
+    if (tried == ColumnKind::number && (are_codes(column, rows) || are_versions(column, rows)))
+      break;
     const auto readings = read_as(tried, column, rows, false);
     const auto strays = rows.size() - readings.count;
     const bool most = readings.count > strays;
+    if (strays > 0 && most && is_no_quantity(column, rows, readings.best[0])) continue;
     if ((most && strays <= std::max<std::size_t>(2, rows.size() / 10)) ||
         (tried == ColumnKind::date && readings.count > 0 && are_mixed_dates(column, rows))) {
       return accept(column, rows, readings, tried);

@@ -31,14 +31,14 @@ struct ColumnText {
 struct Spelling {
   ColumnKind kind = ColumnKind::number;
   char decimal_mark = '.';
-  std::string_view unit;
+  std::string unit;
   bool percent = false;  ///< Whether 12% is 0.12.
   std::string date_format;
   bool settled = true;  ///< False while the cells would read the same under another spelling.
   std::string warning;
 
-  /// Nothing if the cell is not so spelled. Not for text.
-  [[nodiscard]] std::optional<double> parse(std::string_view cell) const;
+  /// Nothing if the cell is not so spelled. Not for text. A date sets `zone`.
+  [[nodiscard]] std::optional<double> parse(std::string_view cell, Zone* zone = nullptr) const;
 };
 
 /// The one spelling of all the cells, of `kind` if that is given. Stray cells and ambiguity are

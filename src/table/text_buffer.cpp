@@ -10,6 +10,7 @@
 
 #include "architope/error.h"
 #include "base/message.h"
+#include "base/names.h"
 #include "table/cells.h"
 
 namespace architope::table_detail {
@@ -17,6 +18,16 @@ namespace {
 
 bool is_utf8_text(std::string_view text) {
   return text.find('\0') == text.npos && arrow::util::ValidateUTF8(text);
+}
+
+/// Python's and R's spellings, such as utf8, utf-8-sig and latin-1, as iconv knows them.
+std::string iconv_name(const std::string& encoding) {
+  std::string key = name_key(encoding);
+  std::erase_if(key, [](char c) { return c == '-' || c == '_'; });
+  if (key == "utf8sig" || key == "utf8bom") return "UTF-8";
+  return key.starts_with("utf")     ? "UTF-" + key.substr(3)
+         : key.starts_with("latin") ? key
+                                    : encoding;
 }
 
 }  // namespace
@@ -39,7 +50,7 @@ TextBuffer::TextBuffer(const std::shared_ptr<Input>& input, const std::string& e
     stream_ = checked(arrow::io::CompressedInputStream::Make(gzip.get(), input), file_);
   }
   if (!encoding.empty()) {
-    auto* converter = iconv_open("UTF-8", encoding.c_str());
+    auto* converter = iconv_open("UTF-8", iconv_name(encoding).c_str());
     if (reinterpret_cast<std::intptr_t>(converter) == -1) {
       throw UsageError(
           message("--encoding {} is not known. Usual names are latin1, windows-1252 and utf-16.",
@@ -59,12 +70,14 @@ void TextBuffer::append_chunk() {
   bytes.resize(held + checked(stream_->Read(kChunk, bytes.data() + held), file_));
   ended_ = bytes.size() == held;
   if (converter_) {
-    std::size_t left = undecoded_.size(), room = 4 * left;
+    std::size_t left = undecoded_.size(), room = 4 * left + 16;
     text_.resize(text_.size() + room);
     char *from = undecoded_.data(), *to = text_.data() + text_.size() - room;
     const auto result = iconv(static_cast<iconv_t>(converter_.get()), &from, &left, &to, &room);
     // Short of the end, a character may be cut in two by the chunk.
     const bool invalid = result == static_cast<std::size_t>(-1) && (errno == EILSEQ || ended_);
+    // Some encodings hold a letter back, in case an accent follows.
+    if (ended_) iconv(static_cast<iconv_t>(converter_.get()), nullptr, nullptr, &to, &room);
     text_.resize(text_.size() - room);
     if (invalid) refuse_encoding(text_.size());
     undecoded_.erase(0, undecoded_.size() - left);

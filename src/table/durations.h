@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+namespace architope::table_detail {
+
+/// The unit of a column of durations.
+inline constexpr std::string_view kSeconds = "s";
+
+/// Seconds, from m:ss, h:mm:ss, "2 days 01:30:00", "1h 30min" or ISO's PT1H30M.
+std::optional<double> parse_duration(std::string_view cell);
+
+}  // namespace architope::table_detail
