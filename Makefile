@@ -89,6 +89,7 @@ test-wheel: wheel
 	  bin/architope fit pattern.parquet --target y --effort quick --out pattern.architope
 
 test-exports: all .env/build/python-made
+	$(CMAKE) --build build -j $(JOBS) --target onnx_operations
 	$(PYTHON) tests/export/runtimes.py build/architope
 
 test-examples: all .env/build/python-made

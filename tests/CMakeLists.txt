@@ -48,6 +48,10 @@ endforeach()
 
 target_link_libraries(table_tests Arrow::arrow_shared Parquet::parquet_shared)
 
+add_executable(onnx_operations EXCLUDE_FROM_ALL export/driver/operations.cpp)
+target_link_libraries(onnx_operations test_support)
+target_precompile_headers(onnx_operations REUSE_FROM test_support)
+
 if(MPI_C_FOUND)
   set(mpirun ${MPIEXEC_EXECUTABLE})
 endif()

@@ -59,7 +59,7 @@ struct Record {
   Maker made_by = Maker::other;
   std::int64_t rows = 0;                        ///< Trained on.
   std::map<std::string, std::string> left_out;  ///< Columns, with the reason.
-  std::vector<std::string> remarks, warnings;
+  std::vector<std::string> remarks;
   std::optional<Score> test;
 
   // From `fit`

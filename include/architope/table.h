@@ -48,6 +48,7 @@ struct Table {
   std::string source = "the table";  ///< The file's name, for messages.
   std::vector<Column> columns;
   std::vector<Column> kept;  ///< The columns of `ReadOptions::keep`, as text, cell for cell.
+  std::vector<std::string> warnings;  ///< Those that `read_table` gave, for a report to repeat.
 
   [[nodiscard]] std::int64_t rows() const;
   /// The column of this name or else, if only one fits, of this name in another case or Unicode

@@ -43,7 +43,7 @@ Table read_refit_table(const Model& model, const RefitOptions& options,
                        const Context& context = {});
 
 /// Retrains the parts in `options.part` on their rows of `table`; all other predictions stay as
-/// they are.
+/// they are. With no part named, it updates the whole model from those rows.
 Refit refit(const Model& model, const Table& table, const RefitOptions& options,
             const Context& context = {});
 

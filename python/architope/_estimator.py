@@ -139,16 +139,17 @@ class Estimator(BaseEstimator):
         self,
         X: Any,
         y: Any,
-        part: str | Sequence[str],
+        part: str | Sequence[str] = (),
         sample_weight: Any = None,
         groups: Any = None,
     ) -> Self:
-        """Retrains or adds the named parts. Each stays as it is unless the new one is better.
+        """Updates the model from recent rows, or retrains or adds the named parts alone.
 
-        `refit_results_` then lists their old and new errors.
+        Nothing changes unless it gains on held-out rows. `refit_results_` then lists the old
+        and new errors.
         """
         columns, options = self._scored(X, y, sample_weight)
-        options |= {"part": part} | add_groups(columns, groups)
+        options |= {"part": as_list(part)} | add_groups(columns, groups)
         with Listener(self.verbose) as listener:
             model, results = self._model.refit(columns.table(), to_json(options), listener)
         self._adopt(model, {})

@@ -1,5 +1,7 @@
 #include "apply/apply.h"
+#include "apply/change.h"
 #include "base/threads.h"
+#include "features/drift.h"
 #include "options/table.h"
 #include "report/from_model.h"
 #include "table/files.h"
@@ -35,8 +37,10 @@ Json figures(const Model& model, const Problem& problem, const Rows& rows,
 }  // namespace
 
 Json evaluate_and_report(const Model& model, const Table& table, const EvaluateOptions& options,
-                         const Context& context, Report* report) {
-  const Call call(context.stop);
+                         const Context& given, Report* report) {
+  const Call call(given.stop);
+  Names warnings = table.warnings;
+  const Context context = noting(given, warnings);
   check_options(options);
   Bookkeeping columns = bookkeeping_of(options);
   if (const std::string& own = model.record.kept.weight; columns.weight.empty() && !own.empty()) {
@@ -54,6 +58,9 @@ Json evaluate_and_report(const Model& model, const Table& table, const EvaluateO
   const Prediction prediction =
       model.predict(problem.encoded(rows), options.interval, options.threads);
   const Tensor y = take_rows(problem.data.y, rows);
+  Drift drift(model.schema.inputs, model.record.rows);
+  drift.add(problem.encoded(rows));
+  if (const std::string moved = drift.message(); !moved.empty()) context.note(moved);
 
   Json json = figures(model, problem, rows, prediction, all_rows(std::ssize(rows)));
   const auto names = model.part_names();
@@ -75,11 +82,15 @@ Json evaluate_and_report(const Model& model, const Table& table, const EvaluateO
       json.update({{"worst_part", names[i]}, {"worst_part_mae", own["mae"]}});
     }
   }
+  compare_with_training(model, problem, rows, prediction, json);
+  if (options.interval > 0) json["interval"] = options.interval;
   if (report != nullptr) {
     *report = start_report(model, problem, rows,
                            fmt::format("Scored on {} rows with known targets.", rows.size()));
     report->models.push_back(reported_model("architope", linked(model, prediction), problem, rows));
     report->importance = importance_on(model, problem, rows, options.threads);
+    describe_model(model, score_of(model, linked(model, prediction), problem, rows), *report);
+    report->warnings = warnings;
   }
   return json;
 }

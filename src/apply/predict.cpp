@@ -1,6 +1,7 @@
 #include "apply/apply.h"
 #include "architope/workflow.h"
 #include "base/threads.h"
+#include "features/drift.h"
 #include "features/schema.h"
 #include "model/explain.h"
 #include "model/predictor.h"
@@ -67,8 +68,15 @@ std::vector<Column> output_columns(const Model& model, Table& block, const Tenso
 void for_each_block(const Model& model, TableStream& stream, const Context& context,
                     const std::function<void(Table&, const Tensor&)>& body) {
   Novelties novelties;
-  while (auto block = stream.next()) body(*block, encode(model.schema, *block, &novelties));
-  if (!novelties.counts.empty()) context.note(novelties.message());
+  Drift drift(model.schema.inputs, model.record.rows);
+  while (auto block = stream.next()) {
+    const Tensor x = encode(model.schema, *block, &novelties);
+    drift.add(x);
+    body(*block, x);
+  }
+  for (const std::string& warning : {novelties.message(), drift.message()}) {
+    if (!warning.empty()) context.note(warning);
+  }
 }
 
 void predict_file(const Model& model, const PredictOptions& options, const Context& context) {

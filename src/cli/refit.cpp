@@ -16,8 +16,8 @@ void run_refit(Invocation& call) {
 
 const Command kRefit = {"refit",
                         {"MODEL", "DATA"},
-                        "Retrain or add some parts, and leave the others as they are",
-                        "price.architope recent.csv --part coast --out newer.architope",
+                        "Update a model from recent rows, or retrain some parts alone",
+                        "price.architope recent.csv --out newer.architope",
                         usual_options<RefitOptions>,
                         run_refit};
 

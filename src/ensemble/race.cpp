@@ -56,11 +56,11 @@ std::vector<T> picked(const std::vector<T>& all, const std::vector<int>& places)
 }
 
 std::vector<Trial> run_heat(const std::string& stage, const std::vector<Candidate>& candidates,
-                            const Validation& track, bool curves) {
+                            const Validation& track) {
   std::vector<Trial> trials;
   for (const Candidate& candidate : candidates) {
     const bool stops = learner_of(candidate).passes_shorter_runs(candidate);
-    trials.push_back({candidate, track, "f_0", nullptr, !trials.empty(), curves, stops});
+    trials.push_back({candidate, track, "f_0", nullptr, !trials.empty(), stops});
   }
   train_trials(stage, each_of(trials));
   return trials;
@@ -119,7 +119,7 @@ int useful_pairs(const Validation& track, const RaceOptions& options) {
       kMostPairs, promising_pairs({track.data(), track.folds[0]->train, plain, track.seed}));
   if (pairs == 0) return 0;
   const auto trials =
-      run_heat("Pairing the columns", {plain, Reading{{}, pairs}.given_to(plain)}, track, false);
+      run_heat("Pairing the columns", {plain, Reading{{}, pairs}.given_to(plain)}, track);
   const bool gains = trials[0].validated() && trials[1].validated() &&
                      track.referee->prefers(kAddPairs, std::to_string(pairs),
                                             held_losses(*trials[0].validated(), track),
@@ -136,7 +136,7 @@ std::vector<std::string> sifted_columns(const Validation& track, const RaceOptio
   if (data.inputs.size() < kFewestColumnsToSift || !track.objective->task()->traits().residual)
     return {};
   const Candidate all = Reading{{}, pairs}.given_to(probe_candidate(track, options));
-  const Trial before = run_heat("Sifting the columns", {all}, track, false)[0];
+  const Trial before = run_heat("Sifting the columns", {all}, track)[0];
   if (!before.validated()) return {};
   const auto ranked = influences(*before.outcomes[0].model, data, track.held());
   std::vector<Candidate> candidates;
@@ -148,8 +148,8 @@ std::vector<std::string> sifted_columns(const Validation& track, const RaceOptio
     }
     if (!options.effort.explores) break;
   }
-  const Trial after = std::ranges::min(run_heat("Sifting the columns", candidates, track, false),
-                                       {}, &Trial::error);
+  const Trial after =
+      std::ranges::min(run_heat("Sifting the columns", candidates, track), {}, &Trial::error);
   const std::vector<std::string>& columns = after.candidate.columns;
   const bool gains =
       after.validated() && !columns.empty() &&
@@ -185,7 +185,7 @@ std::vector<Candidate> first_round(const Validation& track, const RaceOptions& o
   if (at_once.size() == full.size() || effort.brief_runs == 0) return picked(full, at_once);
   const std::vector<int> entered = budget.affordable(brief, effort.brief_runs);
   const std::vector<int> order =
-      ranking(run_heat("Racing, short runs", picked(brief, entered), track, false));
+      ranking(run_heat("Racing, short runs", picked(brief, entered), track));
   if (order.empty()) return picked(full, at_once);
   full = picked(full, picked(entered, order));
   return picked(full, budget.affordable(full, effort.full_runs));
@@ -202,7 +202,6 @@ std::vector<Trial> finalists_of(const std::vector<Trial>& raced, const Validatio
   for (Trial& trial : trials) {
     trial.validation = validation;
     trial.optional = true;
-    trial.curve = false;
     if (sampled) {
       // More rows bear a longer run, and the first fold will say how long.
       if (trial.stops_early) trial.candidate.epochs *= 3;
@@ -294,12 +293,13 @@ Ensemble fit_ensemble(const Validation& given, const RaceOptions& options) {
     if (options.trials > 0 && !options.settled)
       candidates.resize(std::min<std::size_t>(candidates.size(), options.trials));
   }
+  std::vector<Trial> raced;
   if (options.settled) {
     for (const Candidate& candidate : candidates)
       members.push_back({candidate, validation, "f_0", nullptr, !members.empty()});
   } else {
-    ensemble.raced = run_heat("Racing", candidates, track, options.curves);
-    members = finalists_of(ensemble.raced, validation, options);
+    raced = run_heat("Racing", candidates, track);
+    members = finalists_of(raced, validation, options);
   }
   const Candidate straight = reading.given_to(straight_candidate(task, options.forward));
   const Budget budget(validation, fold.train.size(), options.effort.least_seconds);
@@ -315,7 +315,7 @@ Ensemble fit_ensemble(const Validation& given, const RaceOptions& options) {
   if (members.empty() && options.settled)
     throw DataError(message("The stored settings diverged on these rows. Fit without --like."));
   if (members.empty()) {
-    members = {ensemble.raced[ranking(ensemble.raced)[0]]};
+    members = {raced[ranking(raced)[0]]};
     validation = track;
   }
   // Past the time limit a fold's model can stand in, but forward in time it lacks the latest rows.

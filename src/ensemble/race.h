@@ -11,13 +11,11 @@ struct RaceOptions {
   int trials = 0;        ///< The most candidates to try; 0 for as many as the effort says.
   Json candidates;       ///< If a list, settings to try in place of the portfolio.
   bool settled = false;  ///< Whether `candidates` all go to the final ensemble, with no race.
-  bool curves = false;
 };
 
 /// The models for all rows: f_0, before any correction.
 struct Ensemble {
   Validation validation;       ///< Only the raced fold, if the time limit left no other.
-  std::vector<Trial> raced;    ///< On the raced fold, each as far as it got.
   std::vector<Trial> members;  ///< On all folds. Some may have no weight.
   Mixture mixture;
 

@@ -1,6 +1,5 @@
 #include "ensemble/validation.h"
 
-#include <set>
 #include "nn/blend.h"
 
 namespace architope {
@@ -123,11 +122,7 @@ void train_trials(const std::string& stage, const std::vector<Trial*>& trials, s
     for (auto k = trial->outcomes.size(); k < std::min(folds, validation.folds.size()); ++k) {
       Job& job = batch.add(*trial, validation.folds[k], std::to_string(k));
       if (trial->tunes != nullptr) job.start.model = trial->tunes->outcomes[k].model;
-      if (k > 0) continue;
-      std::set<int> eighths;
-      for (int i = 1; i <= 8; ++i) eighths.insert((job.last_epoch() * i + 7) / 8);
-      if (trial->curve) job.checkpoints.assign(eighths.begin(), eighths.end());
-      if (trial->stops_early) job.stop_early();
+      if (k == 0 && trial->stops_early) job.stop_early();
     }
   }
   for (std::size_t i = 0; Outcome& outcome : batch.run(stage)) {

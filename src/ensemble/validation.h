@@ -60,7 +60,6 @@ struct Trial {
   std::string role;               ///< Enters the seeds.
   const Trial* tunes = nullptr;   ///< If set, its models are where training starts.
   bool optional = true;           ///< Whether the time limit may cost it.
-  bool curve = false;             ///< Whether to score the first fold along the way.
   bool stops_early = false;       ///< Whether the first fold settles its epochs.
   int copies = 0;                 ///< How many models to train on all rows.
   std::vector<Outcome> outcomes;  ///< By fold.

@@ -23,6 +23,11 @@ struct Operation {
   [[nodiscard]] at::ScalarType type() const { return type_of(node.output(0)); }
   [[nodiscard]] c10::IValue fixed(int i) const { return toIValue(node.input(i)).value(); }
   [[nodiscard]] std::int64_t integer(int i) const { return fixed(i).toInt(); }
+  /// Of the first argument.
+  [[nodiscard]] std::int64_t rank() const {
+    return static_cast<std::int64_t>(
+        node.input(0)->type()->expectRef<c10::TensorType>().dim().value());
+  }
   [[nodiscard]] bool absent(int i) const { return node.input(i)->mustBeNone(); }
   [[nodiscard]] std::string number(double value) const { return g.scalar(value, type()); }
 
@@ -61,9 +66,18 @@ Translation binary(const char* op) {
   };
 }
 
+/// Both sides take one type. A number counts only by its kind, as in ATen: whole, or not.
 Translation comparison(const char* op) {
-  return
-      [=](const Operation& c) { return c.g.op(op, {c.own(0), c.as(1, type_of(c.node.input(0)))}); };
+  return [=](const Operation& c) {
+    at::ScalarType type = c10::promoteTypes(type_of(c.node.input(0)), at::kInt);
+    const auto other = c.node.input(1)->type()->cast<c10::TensorType>();
+    if (other && other->dim() > 0) {
+      type = c10::promoteTypes(type, type_of(c.node.input(1)));
+    } else if (!c10::isFloatingType(type)) {
+      type = at::kDouble;
+    }
+    return c.g.op(op, {c.as(0, type), c.as(1, type)});
+  };
 }
 
 std::string clamp(const Operation& c) {
@@ -71,14 +85,19 @@ std::string clamp(const Operation& c) {
   return c.node.inputs().size() < 3 || c.absent(2) ? value : c.g.op("Min", {value, c[2]});
 }
 
-/// By the half angle, in float32: onnxruntime has no float64 Atan.
+/// By the half angle from the nearer end of the x axis, in float32: onnxruntime has no float64
+/// Atan.
 std::string arc_tangent(const Operation& c) {
   OnnxGraph& g = c.g;
-  const auto radius =
-      g.op("Sqrt", {g.op("Add", {g.op("Mul", {c[0], c[0]}), g.op("Mul", {c[1], c[1]})})});
+  const std::string y = c[0], x = c[1], zero = c.number(0);
+  const auto radius = g.op("Sqrt", {g.op("Add", {g.op("Mul", {y, y}), g.op("Mul", {x, x})})});
   const auto ratio =
-      g.op("Div", {c[0], g.op("Max", {g.op("Add", {radius, c[1]}), c.number(1e-30)})});
-  return g.op("Mul", {g.cast(g.op("Atan", {g.cast(ratio, at::kFloat)}), c.type()), c.number(2)});
+      g.op("Div", {y, g.op("Max", {g.op("Add", {radius, g.op("Abs", {x})}), c.number(1e-30)})});
+  const auto angle =
+      g.op("Mul", {g.cast(g.op("Atan", {g.cast(ratio, at::kFloat)}), c.type()), c.number(2)});
+  const auto half_turn = g.op(
+      "Where", {g.op("Less", {y, zero}), c.number(-std::numbers::pi), c.number(std::numbers::pi)});
+  return g.op("Where", {g.op("Less", {x, zero}), g.op("Sub", {half_turn, angle}), angle});
 }
 
 std::string concatenation(const Operation& c) {
@@ -96,9 +115,30 @@ std::string slice(const Operation& c) {
 }
 
 std::string linear(const Operation& c) {
-  std::vector<std::string> inputs = {c[0], c[1]};
-  if (!c.absent(2)) inputs.push_back(c[2]);
-  return c.g.op("Gemm", inputs, {{"transB", 1}});
+  const std::string product = c.g.op("MatMul", {c[0], c.g.op("Transpose", {c[1]})});
+  return c.absent(2) ? product : c.g.op("Add", {product, c[2]});
+}
+
+std::string add_product(const Operation& c) {
+  const auto times = [&](int i, int factor) {
+    const double own = c.fixed(factor).toScalar().toDouble();
+    return own == 1 ? c[i] : c.g.op("Mul", {c[i], c.number(own)});
+  };
+  return c.g.op("Gemm", {times(1, 4), c[2], times(0, 3)});
+}
+
+std::string flattened(const Operation& c) {
+  const auto axis = [&](int i) { return (c.integer(i) + c.rank()) % c.rank(); };
+  const std::string values = c[0];
+  const auto sizes = [&](std::int64_t start, std::int64_t end) {
+    return c.g.op("Shape", {values}, {{"start", start}, {"end", end}});
+  };
+  const std::string shape =
+      c.g.op("Concat",
+             {sizes(0, axis(1)), c.g.op("ReduceProd", {sizes(axis(1), axis(2) + 1)}),
+              sizes(axis(2) + 1, c.rank())},
+             {{"axis", 0}});
+  return c.g.op("Reshape", {values, shape}, {{"allowzero", 1}});
 }
 
 std::string whole_forest(const Operation& c) {
@@ -166,12 +206,11 @@ const std::map<std::string, Translation> kTranslations = {
        return c.g.op("Sin", {c.g.op("Add", {c[0], c.number(std::numbers::pi / 2)})});
      }},
     {"silu", [](const Operation& c) { return c.g.op("Mul", {c[0], c.g.op("Sigmoid", {c[0]})}); }},
-    {"addmm", [](const Operation& c) { return c.g.op("Gemm", {c[1], c[2], c[0]}); }},
+    {"addmm", add_product},
     {"isnan", [](const Operation& c) { return c.g.op("IsNaN", {c.own(0)}); }},
     {"where", [](const Operation& c) { return c.g.op("Where", {c.own(0), c[1], c[2]}); }},
     {"embedding", [](const Operation& c) { return c.g.op("Gather", {c[0], c.own(1)}); }},
-    {"flatten",
-     [](const Operation& c) { return c.g.op("Flatten", {c[0]}, {{"axis", c.integer(1)}}); }},
+    {"flatten", flattened},
     {"unsqueeze",
      [](const Operation& c) { return c.g.op("Unsqueeze", {c[0], c.g.ints({c.integer(1)})}); }},
     {"nonzero",
@@ -209,8 +248,11 @@ const std::map<std::string, Translation> kTranslations = {
      }},
     {"constant_pad_nd", [](const Operation& c) {
        const auto pads = c.integers(1);
-       if (pads.size() != 2) refuse_operation("aten::constant_pad_nd on rows");
-       return c.g.op("Pad", {c[0], c.g.ints({0, pads[0], 0, pads[1]}), c[2]});
+       // ATen counts from the last axis, and ONNX lists all the starts and then all the ends.
+       std::vector<std::int64_t> sides(2 * c.rank());
+       for (std::size_t i = 0; i < pads.size(); ++i)
+         sides.at((i % 2 + 1) * c.rank() - 1 - i / 2) = pads[i];
+       return c.g.op("Pad", {c[0], c.g.ints(sides), c[2]});
      }}};
 
 }  // namespace

@@ -9,6 +9,13 @@ namespace architope {
 namespace {
 
 void count_novelties(const Input& input, std::span<const double> values, Novelties& novelties) {
+  if (input.words && input.score == 0 && !input.words->by_level.defined()) {
+    const auto wordless = std::ranges::count_if(values, [&](double score) {
+      return score == 0 || (std::isnan(score) && !input.has_missing);
+    });
+    if (wordless > 0)
+      novelties.counts[fmt::format(R"(with no known word in "{}")", input.source)] += wordless;
+  }
   if (input.role == Input::Role::exposure || input.words) return;
   const bool text = input.kind == ColumnKind::category;
   const bool bounded = text || input.kind == ColumnKind::date || input.role != Input::Role::plain;

@@ -242,6 +242,7 @@ void to_json(Json& json, const Schema& schema) {
                   {"has_missing", input.has_missing},
                   {"has_time", input.has_time}});
     if (input.direction != 0) entry["direction"] = input.direction;
+    if (!input.shares.empty()) entry.update({{"cuts", input.cuts}, {"shares", input.shares}});
     if (input.words) entry.update({{"source", input.source}, {"score", input.score}});
     json["inputs"].push_back(std::move(entry));
   }
@@ -255,9 +256,12 @@ void from_json(const Json& json, Schema& schema) {
     schema.inputs.push_back({format_from(entry), entry.at("role"), entry.at("period"),
                              entry.at("levels"), entry.at("low"), entry.at("high"),
                              entry.at("has_missing"), entry.at("has_time")});
-    schema.inputs.back().source = entry.value("source", "");
+    Input& input = schema.inputs.back();
+    input.source = entry.value("source", "");
+    input.cuts = entry.value("cuts", input.cuts);
+    input.shares = entry.value("shares", input.shares);
     const double direction = entry.value("direction", 0.0);
-    schema.inputs.back().direction = direction > 0 ? 1 : direction < 0 ? -1 : 0;
+    input.direction = direction > 0 ? 1 : direction < 0 ? -1 : 0;
   }
   for (const Json& entry : json.at("targets")) schema.targets.push_back(format_from(entry));
 }

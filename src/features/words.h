@@ -10,8 +10,8 @@ namespace architope {
 
 /// What divides words. The exports split on the same marks, so nothing here depends on a locale.
 inline constexpr auto kWordMarks = std::to_array<std::string_view>(
-    {"\n", "\r", "\t", ".", ",", ";",  ":",  "!",  "?",  "(",  ")",      "\"",     "/",
-     "-",  "“",  "”",  "،", "।", "。", "，", "、", "！", "？", "\u3000", "\u00A0", " "});
+    {"\n", "\r", "\t", ".", ",", ";", ":",  "!",  "?",  "(",  ")",  "\"",     "/",      "-",
+     "*",  "…",  "“",  "”", "،", "।", "。", "，", "、", "！", "？", "\u3000", "\u00A0", " "});
 
 std::vector<std::string_view> words_of(std::string_view text);
 

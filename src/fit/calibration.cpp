@@ -173,4 +173,13 @@ void widen(Model& model, const Problem& problem, int part, const HeldOut& held) 
   scores = old * widening_for(held, *intervals.spread, old, problem);
 }
 
+void widen_all(Model& model, const Problem& problem, const HeldOut& held) {
+  Intervals& intervals = model.intervals;
+  const double factor = widening_for(held, *intervals.spread, intervals.pooled, problem);
+  intervals.pooled = intervals.pooled * factor;
+  for (Tensor& scores : intervals.scores) {
+    if (scores.defined()) scores = scores * factor;
+  }
+}
+
 }  // namespace architope

@@ -25,4 +25,7 @@ void recalibrate(Model& model, const Problem& problem, int part, const HeldOut& 
 /// The intervals of a model that stays may widen to cover `held`, and never narrow.
 void widen(Model& model, const Problem& problem, int part, const HeldOut& held);
 
+/// Likewise, by one factor for all parts.
+void widen_all(Model& model, const Problem& problem, const HeldOut& held);
+
 }  // namespace architope

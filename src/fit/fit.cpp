@@ -20,7 +20,7 @@ constexpr std::size_t kMostFoldedRows = 100'000;
 
 RaceOptions race_options(const Problem& problem, const Options& options, const Model* like) {
   RaceOptions race{plan_for(options.effort), !problem.times.empty(), options.trials,
-                   options.candidates,       like != nullptr,        !options.report.empty()};
+                   options.candidates, like != nullptr};
   if (like == nullptr) return race;
   race.candidates = Json::array();
   for (const Record::Member& member : like->record.members) {
@@ -147,7 +147,7 @@ Candidate stored_candidate(const Model& model, const Record::Member& member) {
 }
 
 Model fit_model(const Problem& problem, const Options& options, const Context& context,
-                Runner& runner, const Model* like, const std::function<void(const Fitted&)>& look) {
+                Runner& runner, const Model* like, const std::function<void(Fitted&)>& look) {
   const Dataset& data = problem.data;
   const RaceOptions race = race_options(problem, options, like);
   const bool automatic =
@@ -218,9 +218,11 @@ Model fit_model(const Problem& problem, const Options& options, const Context& c
   return std::move(model);
 }
 
-Model fit_and_look(Table table, const Options& given, const Context& context,
+Model fit_and_look(Table table, const Options& given, const Context& caller,
                    const std::function<void(const Fitted&, const Problem&)>& look) {
-  const Call call(context.stop);
+  const Call call(caller.stop);
+  Names warnings = table.warnings;
+  const Context context = noting(caller, warnings);
   check_options(given);
   const auto like = given.like.empty() ? std::nullopt : std::optional(load_model(given.like));
   const Options options = like ? inherited(*like, given) : given;
@@ -234,14 +236,13 @@ Model fit_and_look(Table table, const Options& given, const Context& context,
   Runner runner(machine_of(options), context);
   std::string report;
   std::vector<Column> held_out;
-  Model model = fit_model(problem, options, context, runner, like ? &*like : nullptr,
-                          [&](const Fitted& fitted) {
-                            if (!options.report.empty())
-                              report = render_page(fit_report(fitted, problem));
-                            if (!options.held_out.empty())
-                              held_out = held_out_columns(fitted, problem);
-                            if (look) look(fitted, problem);
-                          });
+  Model model =
+      fit_model(problem, options, context, runner, like ? &*like : nullptr, [&](Fitted& fitted) {
+        fitted.warnings = warnings;
+        if (!options.report.empty()) report = render_page(fit_report(fitted, problem));
+        if (!options.held_out.empty()) held_out = held_out_columns(fitted, problem);
+        if (look) look(fitted, problem);
+      });
   if (!options.out.empty() && runner.leads()) save_model(model, options.out);
   if (!options.report.empty() && runner.leads()) write_file(options.report, report);
   if (!options.held_out.empty() && runner.leads()) {

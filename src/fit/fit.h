@@ -27,13 +27,14 @@ struct Fitted {
   std::optional<Forecast> forecast;
   std::optional<Strangers> strangers;
   std::vector<std::string> remarks;
+  std::vector<std::string> warnings;  ///< They may quote cells, so the model does not keep them.
 };
 
 /// `like`, if given, supplies the settings and the partition in place of a search. `look`, if
 /// given, sees the finished fit.
 Model fit_model(const Problem& problem, const Options& options, const Context& context,
                 Runner& runner, const Model* like = nullptr,
-                const std::function<void(const Fitted&)>& look = {});
+                const std::function<void(Fitted&)>& look = {});
 
 /// As `fit`, and `look` sees the finished fit.
 Model fit_and_look(Table table, const Options& options, const Context& context,
@@ -44,6 +45,16 @@ Model fit_and_look(Table table, const Options& options, const Context& context,
 std::optional<Strangers> try_strangers(const Ensemble& ensemble, std::optional<Groups> groups,
                                        const std::vector<Influence>& influences,
                                        const Problem& problem, const Options& options);
+
+/// Offers `renewal` the model's heaviest members and a smooth network, to be trained on its rows.
+void add_renewals(const Model& model, PartFit& renewal);
+
+/// Negative targets among `rows` are a DataError if the model never predicts below 0.
+void require_floor_holds(const Model& model, const Problem& problem, const Rows& rows,
+                         const std::string& subject);
+
+/// `refit` with no part: the old model shifted or scaled, new models, or a blend of those.
+Refit update_whole(const Model& model, const Problem& problem, Runner& runner, int seed);
 
 Candidate stored_candidate(const Model& model, const Record::Member& member);
 

@@ -2,6 +2,7 @@
 #include "base/names.h"
 #include "base/text.h"
 #include "fit/fit.h"
+#include "model/effects.h"
 #include "model/explain.h"
 #include "partition/gate.h"
 #include "problem/inherit.h"
@@ -131,6 +132,8 @@ void write_record(Fitted& fitted, const Problem& problem, const Options& options
     std::erase_if(record.importance,
                   [](const auto& entry) { return !std::isfinite(entry.second); });
   }
+  record.effects =
+      effects_of(model, problem.encoded(sample_rows(problem.train, 2000, 0)), options.threads);
   const std::size_t first = validation.first_unraced();
   record.error = scored(fitted.whole.all_held(first), validation.held(first),
                         estimate_method(validation, options));
@@ -226,17 +229,9 @@ Report fit_report(const Fitted& fitted, const Problem& problem) {
     add("one part", fitted.f0);
   }
   add("architope", fitted.whole);
-  std::vector<const Trial*> ranked;
-  for (const Trial& trial : fitted.ensemble.raced) {
-    if (trial.outcomes[0].skipped) continue;
-    report.trials.push_back(reported_trial("architope", "all", trial.candidate, trial.error()));
-    ranked.push_back(&trial);
-  }
-  std::ranges::stable_sort(ranked, {}, &Trial::error);
-  for (std::size_t i = 0; i < std::min<std::size_t>(4, ranked.size()); ++i) {
-    report.learning_curves.push_back(
-        series_of(fmt::format("rank {}", i + 1), ranked[i]->outcomes[0].errors));
-  }
+  describe_model(fitted.model,
+                 fitted.model.record.known_groups.value_or(*fitted.model.record.error), report);
+  report.warnings = fitted.warnings;
   const auto& importance = fitted.model.record.importance;
   report.importance = {importance.begin(), importance.end()};
   return report;

@@ -85,13 +85,7 @@ void check_rows(const Model& model, const Problem& problem, int part, const Rows
                     "learns from these alone, so add the old rows if they still hold.",
                     name, rows.size(), before));
   }
-  const Tensor y = take_rows(problem.data.y, rows);
-  if (model.floor && !model.floor->forward(y).equal(y)) {
-    throw DataError(
-        message(R"(The part "{}" now has negative targets, and this model never predicts below 0. )"
-                "Retrain all of it with fit --like.",
-                name));
-  }
+  require_floor_holds(model, problem, rows, fmt::format(R"(The part "{}")", name));
 }
 
 /// The scores of words look too good on any row that they were learned from.
@@ -116,19 +110,7 @@ PartFit plan_renewal(const Model& model, int part, const Validation& validation)
   const Validated f0 = as_it_is(model.network->fallback(), validation);
   if (held_error(f0, validation) >= record.parts[part].f0_error.value_or(renewal.least_error))
     renewal.ready = {{"f_0", f0}};
-  const std::size_t rows = validation.whole->train.size();
-  auto members = record.members;
-  std::ranges::stable_sort(members, std::greater(), &Record::Member::weight);
-  members.resize(std::min(members.size(), kMostRefitMembers));
-  for (const Record::Member& member : members) {
-    const Candidate own =
-        for_forecast(for_part(stored_candidate(model, member), record.rows, rows));
-    renewal.trials.emplace_back(
-        "own model", Trial{without_words(own, validation.data()), validation, renewal.name});
-  }
-  renewal.trials.emplace_back(
-      "smooth network", Trial{without_words(smooth_candidate(model.task, rows), validation.data()),
-                              validation, renewal.name});
+  add_renewals(model, renewal);
   return renewal;
 }
 
@@ -165,8 +147,12 @@ Refit::Part settle_renewal(const PartFit& renewal, int part, const Rows& rows,
   const Validation& judged = renewal.validation;
   const std::string& name = renewal.name;
   if (!renewal.best) throw DataError(fmt::format(R"(Training diverged in the part "{}".)", name));
-  Refit::Part result{name, std::ssize(rows), held_error(renewal.incumbent, judged),
-                     held_error(*renewal.best, judged), renewal.wins, renewal.uses};
+  Refit::Part result{name,
+                     std::ssize(rows),
+                     held_error(renewal.incumbent, judged),
+                     held_error(*renewal.best, judged),
+                     renewal.wins,
+                     renewal.uses};
   const bool flattered = result.old_error < renewal.least_error;
   if (flattered) {
     result.old_error = renewal.least_error;
@@ -206,19 +192,55 @@ Refit::Part settle_renewal(const PartFit& renewal, int part, const Rows& rows,
 
 }  // namespace
 
+void add_renewals(const Model& model, PartFit& renewal) {
+  const Validation& validation = renewal.validation;
+  const Record& record = model.record;
+  const std::size_t rows = validation.whole->train.size();
+  auto members = record.members;
+  std::ranges::stable_sort(members, std::greater(), &Record::Member::weight);
+  members.resize(std::min(members.size(), kMostRefitMembers));
+  for (const Record::Member& member : members) {
+    const Candidate own =
+        for_forecast(for_part(stored_candidate(model, member), record.rows, rows));
+    renewal.trials.emplace_back(
+        "own model", Trial{without_words(own, validation.data()), validation, renewal.name});
+  }
+  renewal.trials.emplace_back(
+      "smooth network", Trial{without_words(smooth_candidate(model.task, rows), validation.data()),
+                              validation, renewal.name});
+}
+
+void require_floor_holds(const Model& model, const Problem& problem, const Rows& rows,
+                         const std::string& subject) {
+  const Tensor y = take_rows(problem.data.y, rows);
+  if (!model.floor || model.floor->forward(y).equal(y)) return;
+  throw DataError(
+      message("{} now has negative targets, and this model never predicts below 0. "
+              "Retrain all of it with fit --like.",
+              subject));
+}
+
 Refit refit(const Model& model, const Table& table, const RefitOptions& given,
             const Context& context) {
   const Call call(context.stop);
   check_options(given);
   const RefitOptions options = inherited(model, given);
-  if (options.part.empty())
-    throw UsageError(message("Name the part to retrain with --part. `inspect` lists them."));
-  if (model.network->partition()->size() == 0) {
-    throw UsageError(message(
-        "This model has one part, f_0, which refit leaves as it is. Use fit --like instead."));
-  }
+  if (!options.part.empty() && model.network->partition()->size() == 0)
+    throw UsageError(message("This model has one part. To update it, leave out --part."));
   if (!options.out.empty()) check_writable(options.out);
   note_lost_split(model, options.split_column, context);
+
+  Runner runner(machine_of(options), context);
+  const auto saved = [&](Refit result) {
+    if (!options.out.empty() && runner.leads()) save_model(result.model, options.out);
+    runner.finish();
+    return result;
+  };
+  if (options.part.empty()) {
+    const Problem all =
+        prepare(table, model.schema, model.task, bookkeeping_of(options), context, false);
+    return saved(update_whole(model, all, runner, options.seed));
+  }
 
   // The model learns only the new labels of these parts' rows, which takes all labels to find.
   Problem problem;
@@ -243,7 +265,6 @@ Refit refit(const Model& model, const Table& table, const RefitOptions& given,
   }
   Refit result{with_partition(model, problem, partition)};
   const Objective objective(model.task, problem.learned, problem.train);
-  Runner runner(machine_of(options), context);
   const auto keys = problem.row_keys();
   Referee referee;
   std::vector<PartFit> renewals;
@@ -266,9 +287,7 @@ Refit refit(const Model& model, const Table& table, const RefitOptions& given,
     result.parts.push_back(settle_renewal(*renewal++, part, own, problem, context, result.model));
   }
   std::ranges::copy(referee.decisions, std::back_inserter(result.model.record.decisions));
-  if (!options.out.empty() && runner.leads()) save_model(result.model, options.out);
-  runner.finish();
-  return result;
+  return saved(std::move(result));
 }
 
 }  // namespace architope

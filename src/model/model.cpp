@@ -69,10 +69,11 @@ struct Predictor : Module {
     return model.task->bounds(outputs, spread_at(*model.intervals.spread, x, predicted(outputs)) *
                                            factors.index_select(0, part));
   }
-  /// The intervals that hold both.
+  /// The intervals that hold both, and a little more: each law is least sure at its very edge.
   [[nodiscard]] Tensor around(const Tensor& first, const Tensor& second) const {
-    return at::cat(
-        {first.minimum(second).slice(1, 0, targets), first.maximum(second).slice(1, targets)}, 1);
+    const Tensor lower = first.minimum(second).slice(1, 0, targets),
+                 upper = first.maximum(second).slice(1, targets), slack = (upper - lower) * 0.02;
+    return at::cat({lower - slack, upper + slack}, 1);
   }
 
   const Model& model;

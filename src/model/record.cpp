@@ -101,6 +101,19 @@ void from_json(const Json& json, Record::Member& member) {
   member.settings = json.at("settings");
 }
 
+void to_json(Json& json, const Record::Effect& effect) {
+  json = {{"column", effect.column},
+          {"part", effect.part},
+          {"values", effect.values},
+          {"predictions", effect.predictions}};
+}
+
+void from_json(const Json& json, Record::Effect& effect) {
+  effect = {json.at("column"), json.at("part"), json.at("values"), json.at("predictions")};
+  if (effect.values.empty() || effect.values.size() != effect.predictions.size())
+    throw std::runtime_error("an effect has no curve");
+}
+
 void to_json(Json& json, const Record::Part& part) {
   json = {{"rows", part.rows}, {"uses", part.uses}};
   set_if_any(json, "error", part.error);
@@ -130,6 +143,7 @@ Json card_of(const Model& model) {
   set_if_any(card, "members", record.members);
   set_if_any(card, "parts", record.parts);
   set_if_any(card, "decisions", record.decisions);
+  set_if_any(card, "effects", record.effects);
   set_if_any(card, "importance", record.importance);
   set_if_any(card, "error", record.error);
   set_if_any(card, "known_groups", record.known_groups);
@@ -154,6 +168,7 @@ void read_card(const Json& card, Model& model) {
   read_if_any(card, "members", record.members);
   read_if_any(card, "parts", record.parts);
   read_if_any(card, "decisions", record.decisions);
+  read_if_any(card, "effects", record.effects);
   read_if_any(card, "importance", record.importance);
   read_if_any(card, "error", record.error);
   read_if_any(card, "known_groups", record.known_groups);

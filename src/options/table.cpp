@@ -24,7 +24,7 @@ std::vector<Option> option_table(O& options) {
   ARCHITOPE_OPTION(partition, "SPEC", "auto, none, COL, COL+COL (crossed), COL@1,2 (cut) or kmeans4:COL+COL")
   ARCHITOPE_OPTION(merge, "FROM=INTO", "Join one part to another; repeatable")
   ARCHITOPE_OPTION(zero, "PART", "Predict exactly 0 in this part; repeatable")
-  ARCHITOPE_OPTION(part, "NAME", "The part to retrain or add; repeatable")
+  ARCHITOPE_OPTION(part, "NAME", "The part to retrain or add; repeatable. With none, all is updated")
   ARCHITOPE_OPTION(drop, "COL,...", "Columns to leave out")
   ARCHITOPE_OPTION(split_column, "COL", "A column of train and test")
   ARCHITOPE_OPTION(loss, "LOSS", "auto, mae, mse, huber[:DELTA], quantile:Q,..., log, poisson, gamma or tweedie[:P]")

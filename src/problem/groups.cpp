@@ -88,8 +88,9 @@ std::optional<Groups> find_groups(const std::vector<Input>& inputs, const Datase
   Random(0).shuffle(sample);
   Pairs strangers;
   for (std::size_t i = 1; i < sample.size(); ++i) strangers.emplace_back(sample[i - 1], sample[i]);
-  std::vector<int> columns = those_where(indices(std::ssize(inputs)),
-                                         [&](int j) { return inputs[j].kind != ColumnKind::date; });
+  std::vector<int> columns = those_where(indices(std::ssize(inputs)), [&](int j) {
+    return inputs[j].kind != ColumnKind::date && !inputs[j].words;
+  });
   std::vector<double> chance(inputs.size());
   for (const int j : columns)
     chance[j] = agreement(data.x, j, strangers) + 1.0 / static_cast<double>(sample.size());

@@ -6,6 +6,7 @@
 #include "base/message.h"
 #include "base/names.h"
 #include "base/text.h"
+#include "features/drift.h"
 #include "features/transforms.h"
 #include "learn/targets.h"
 #include "model/explain.h"
@@ -370,6 +371,8 @@ Model start_model(const Problem& problem, Partition& partition, bool allow_negat
     model.floor = floor_at_zero({never_negative.begin(), never_negative.end()});
   model.typical = typical_rows(problem.schema.inputs, problem.data.x,
                                rows_by_part(partition, problem.data.x, problem.train));
+  describe_spread(model.schema.inputs, problem.data.x, problem.train);
+  if (const int j = problem.time_column(); j >= 0) model.schema.inputs[j].shares.clear();
   model.record.rows = std::ssize(problem.train);
   model.record.left_out = {problem.left_out.begin(), problem.left_out.end()};
   return model;

@@ -34,6 +34,15 @@ Machine machine_of(const O& options) {
   return machine;
 }
 
+/// `context`, whose notes are also kept in `notes`.
+inline Context noting(Context context, Names& notes) {
+  context.note = [&notes, tell = context.note](const std::string& note) {
+    notes.push_back(note);
+    tell(note);
+  };
+  return context;
+}
+
 /// How to read the cells of `options.data`.
 template <class O>
 ReadOptions reading(const O& options, const Context& context) {

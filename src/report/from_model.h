@@ -29,4 +29,13 @@ Series series_of(const std::string& name, const std::map<int, double>& values);
 /// Text as it is, and any other value as JSON.
 std::string plain_text(const Json& value);
 
+/// The settings that tell candidates apart.
+std::string settings_text(const Json& settings);
+
+/// Each column of the table, and how the model reads it.
+Report::Pairs column_readings(const Model& model);
+
+/// Adds the model's columns, members and effects, and the baseline of its `score`.
+void describe_model(const Model& model, const Score& score, Report& report);
+
 }  // namespace architope

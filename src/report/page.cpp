@@ -36,6 +36,7 @@ th:first-child{position:sticky;left:0;max-width:min(20rem,28vw);padding-left:0;t
 tbody th{font-weight:500}
 td span,td small{display:block;font-size:.8rem;line-height:1.35}
 td small,.noise{color:var(--dim)}
+.words{text-align:left;white-space:normal}
 .interval{white-space:normal}
 .better{color:var(--better);font-weight:600}
 .worse{color:var(--worse);font-weight:600}
@@ -105,12 +106,19 @@ std::string importance_section(const Report& report) {
 std::string page_body(const Report& report) {
   const auto ranking = rank_models(report);
   return "<p class='verdict'>" + verdict(report, ranking) + "</p>\n" +
-         note(escaped(report.method)) + comparison_section(report) +
-         parts_section(report, ranking) + map_section(report) +
+         note(escaped(report.method)) + warnings_section(report) + comparison_section(report) +
+         parts_section(report, ranking) +
+         list_section("Rules of the parts", "<th>Part</th><th class='words'>Rows</th>",
+                      report.rules) +
+         map_section(report) + effects_section(report) + importance_section(report) +
          (report.classes.empty()
               ? predictions_section(report, ranking) + residuals_section(report, ranking)
               : classes_section(report, ranking)) +
-         importance_section(report) + learning_section(report) + search_section(report);
+         whereabouts_section(report, ranking) +
+         list_section("Columns", "<th>Column</th><th class='words'>Read as</th>", report.columns) +
+         list_section("The ensemble", "<th>Weight</th><th class='words'>Member</th>",
+                      report.members) +
+         learning_section(report) + search_section(report);
 }
 
 }  // namespace

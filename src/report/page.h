@@ -30,10 +30,9 @@ struct ReportedMap {
   std::vector<double> x, y;
 };
 
-/// The target on both sides of a border between parts.
-struct ReportedBorder {
+struct ReportedAxis {
   std::string label;
-  std::vector<double> across;  ///< Each row's place across the border; NaN to leave it out.
+  std::vector<double> across;  ///< Each row's place; NaN to leave it out.
 };
 
 /// What a page shows. Sections with nothing to show are left out.
@@ -46,7 +45,7 @@ struct Report {
   std::vector<std::string> part_names;
   std::vector<int> part;  ///< For each row, an index into `part_names`.
   std::optional<ReportedMap> map;
-  std::optional<ReportedBorder> border;
+  std::optional<ReportedAxis> border;   ///< Across one between parts.
   std::vector<Series> learning_curves;  ///< Held-out error against epochs.
   std::vector<ReportedTrial> trials;
   bool squared = false;  ///< Whether models are ranked by RMSE, and not by MAE.
@@ -55,6 +54,15 @@ struct Report {
   std::string importance_in = "MAE";  ///< Also the figure of the `repeats`.
   std::vector<float> weights;         ///< By row; empty if rows count alike.
   std::vector<std::pair<std::string, double>> importance;  ///< The rise on shuffling a column.
+
+  // Of a report on one model:
+  using Pairs = std::vector<std::pair<std::string, std::string>>;
+  std::optional<double> plain_error;  ///< Of the same prediction for every row.
+  Pairs columns, members, rules;
+  std::vector<std::string> warnings;
+  std::vector<Plot> effects;
+  std::optional<ReportedMap> places;
+  std::optional<ReportedAxis> dates;  ///< In years.
 };
 
 /// One HTML page that needs no network.

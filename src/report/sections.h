@@ -46,6 +46,11 @@ std::string map_section(const Report& report);
 std::string predictions_section(const Report& report, Ranking ranking);
 std::string residuals_section(const Report& report, Ranking ranking);
 std::string classes_section(const Report& report, Ranking ranking);
+std::string list_section(std::string_view heading, std::string_view columns,
+                         const Report::Pairs& pairs);
+std::string warnings_section(const Report& report);
+std::string effects_section(const Report& report);
+std::string whereabouts_section(const Report& report, Ranking ranking);
 std::string search_section(const Report& report);
 
 /// A gain over its interval, coloured only if it is beyond noise.

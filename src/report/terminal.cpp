@@ -45,27 +45,6 @@ std::string percent(double share) {
   return std::isfinite(share) ? fmt::format("{:.1f}%", 100 * share) : "-";
 }
 
-/// The settings that tell candidates apart.
-std::string settings_text(const Json& settings) {
-  const Json unremarkable = {{"family", "dense"}, {"depth", 1}, {"power", 1.0}, {"trend", true}};
-  std::vector<std::string> words;
-  for (const char* key :
-       {"family",  "rate",         "height", "s",      "depth",   "epochs", "input-dropout",
-        "dropout", "weight-decay", "bins",   "leaves", "penalty", "waves",  "grid",
-        "codes",   "means",        "pairs",  "power",  "trend",   "linear"}) {
-    const Json value = settings.value(key, Json());
-    const Json usual = unremarkable.value(key, value.is_boolean() ? Json(false) : Json(0));
-    if (!value.is_null() && value != usual)
-      words.push_back(fmt::format("{} {}", key,
-                                  value.is_number_float()
-                                      ? fmt::format("{:.3g}", value.get<double>())
-                                      : plain_text(value)));
-  }
-  if (settings.contains("columns"))
-    words.push_back(fmt::format("{} columns", settings["columns"].size()));
-  return fmt::format("{}", fmt::join(words, ", "));
-}
-
 std::string metrics_text(const Metrics& metrics, const Task& task) {
   std::vector<std::string> words, levels;
   for (const auto& [name, value] : metrics.own) {
@@ -118,15 +97,6 @@ std::string confusion_text(const Metrics& metrics, const Names& classes) {
   return "\n" + aligned(table);
 }
 
-std::string target_text(const Task& task) {
-  const Names classes = task.classes();
-  if (classes.empty()) return "target";
-  const std::size_t shown = std::min<std::size_t>(classes.size(), 8);
-  return fmt::format("target, {} classes: {}{}", classes.size(),
-                     fmt::join(std::span(classes).first(shown), ", "),
-                     shown < classes.size() ? " and more" : "");
-}
-
 std::string bias_advice(const Score& score, const Task& task) {
   const Metrics& metrics = score.all;
   const double share = -metrics.bias / score.mean, noise = metrics.rmse / std::sqrt(metrics.rows);
@@ -174,6 +144,55 @@ std::string parts_text(const Model& model, bool full) {
     text += fmt::format("\nRise in {} when a column is shuffled:\n{}",
                         metric_title(importance_metric(*model.task)), aligned(importance, "ll"));
   return text;
+}
+
+std::string effects_text(const Model& model) {
+  static constexpr std::array kBars = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+  Cells table = {{"column", "part", "from", "to", "curve", "lowest", "highest"}};
+  for (const auto& [column, part, values, predictions] : model.record.effects) {
+    const Input& input = model.schema.inputs[input_index(model.schema.inputs, column)];
+    const auto shown = [&](double value) {
+      return input.kind == ColumnKind::number ? figure(value) : format_value(input, value);
+    };
+    const auto [low, high] = std::ranges::minmax(predictions);
+    std::string curve;
+    for (const double y : predictions)
+      curve += kBars.at(high > low ? std::lround(7 * (y - low) / (high - low)) : 0);
+    table.push_back({column, part, shown(values.front()), shown(values.back()), curve, figure(low),
+                     figure(high)});
+  }
+  return table.size() == 1
+             ? ""
+             : "\nThe mean prediction as one column changes:\n" + aligned(table, "ll  l");
+}
+
+/// Sets an evaluation beside the model's own estimate.
+std::string change_text(const Json& evaluation, const Score& score) {
+  if (!evaluation.contains("at_training")) return {};
+  const Json& then = evaluation["at_training"];
+  Names parts;
+  for (const auto& [name, own] : evaluation["parts"].items()) {
+    if (own.value("/at_training/worse"_json_pointer, false)) parts.push_back(name);
+  }
+  std::string text = fmt::format("  At training its {} was {}. ", metric_title(then["metric"]),
+                                 figure(then["error"]));
+  text += then["worse"] == true ? "It is worse now, beyond noise."
+                                : "It is no worse now, within noise.";
+  if (!parts.empty() && evaluation["parts"].size() > 1)
+    text += fmt::format(" Worse parts: {}.", fmt::join(parts, ", "));
+  if (evaluation.contains("interval")) {
+    const double asked = evaluation["interval"], found = evaluation["coverage"];
+    const bool short_of = found < asked - 3 * std::sqrt(asked * (1 - asked) / score.all.rows);
+    text += fmt::format("\n  Its coverage is {}, for {} at training{}.", percent(found),
+                        percent(asked), short_of ? ", which is too low to be noise" : "");
+  }
+  if (then["worse"] != true) return text + "\n";
+  if (std::abs(score.all.bias) > score.all.mae / 2 && score.mean > 0) {
+    text += fmt::format("\n  The predictions are {} too {}.",
+                        percent(std::abs(score.all.bias) / score.mean),
+                        score.all.bias < 0 ? "low" : "high");
+  }
+  return text + "\n  `refit` updates a model from recent rows.\n";
 }
 
 std::string decisions_text(const std::vector<Decision>& decisions) {
@@ -243,12 +262,7 @@ std::string comparison_summary(const std::vector<ComparedModel>& models, const O
 std::string model_summary(const Model& model, bool full) {
   const Record& record = model.record;
   Cells columns;
-  for (const ColumnFormat& target : model.schema.targets)
-    columns.push_back({target.name, target_text(*model.task)});
-  for (const Input& input : model.schema.inputs) {
-    if (input.score == 0) columns.push_back({input.column(), describe(input)});
-  }
-  for (const auto& [name, why] : record.left_out) columns.push_back({name, "left out: " + why});
+  for (const auto& [name, reading] : column_readings(model)) columns.push_back({name, reading});
   std::string text = "Columns:\n" + aligned(columns, "ll");
   if (!record.left_out.empty())
     text += message("--numeric, --categorical or --text keeps a column that is left out.\n");
@@ -262,6 +276,7 @@ std::string model_summary(const Model& model, bool full) {
   if (full) text += decisions_text(record.decisions);
   if (!record.remarks.empty()) text += fmt::format("\n{}\n", fmt::join(record.remarks, "\n"));
   text += parts_text(model, full);
+  if (full) text += effects_text(model);
 
   const auto add = [&](const char* title, const std::optional<Score>& score) {
     if (score) text += fmt::format("\n{}: {}", title, score_text(*score, *model.task));
@@ -283,7 +298,7 @@ std::string model_summary(const Model& model, bool full) {
 std::string evaluation_summary(const Json& evaluation, const Task& task) {
   Json figures = evaluation;
   for (const char* key : {"parts", "coverage", "width", "composite_norm", "local_metric", "loss",
-                          "worst_part", "worst_part_mae", "classes"})
+                          "worst_part", "worst_part_mae", "classes", "at_training", "interval"})
     figures.erase(key);
   const Score score = figures;
   const Names classes = task.classes();
@@ -302,12 +317,11 @@ std::string evaluation_summary(const Json& evaluation, const Task& task) {
   };
   for (const auto& [name, own] : evaluation["parts"].items()) add(name, own);
   if (evaluation["parts"].size() > 1) add("all parts", evaluation);
-  const std::string text =
-      score_text(score, task) + bias_advice(score, task) + "\n" + aligned(table);
-  if (!classes.empty()) return text + confusion_text(score.all, classes);
-  return fmt::format("{}\nComposite norm {}, local metric {}, worst part's MAE {} ({}).\n", text,
-                     figure(evaluation["composite_norm"]), figure(evaluation["local_metric"]),
-                     figure(evaluation["worst_part_mae"]), plain_text(evaluation["worst_part"]));
+  // A bias that has come since training is no fault of medians.
+  const bool stale = evaluation.value("/at_training/worse"_json_pointer, false);
+  return score_text(score, task) + change_text(evaluation, score) +
+         (stale ? "" : bias_advice(score, task)) + "\n" + aligned(table) +
+         confusion_text(score.all, classes);
 }
 
 std::string refit_summary(const Refit& refit) {
@@ -315,7 +329,7 @@ std::string refit_summary(const Refit& refit) {
   for (const Refit::Part& part : refit.parts) {
     table.push_back({part.name, std::to_string(part.rows), figure(part.old_error),
                      figure(part.new_error),
-                     part.replaced ? "replaced" : "the old network is kept"});
+                     part.replaced ? "replaced by " + part.uses : "the old network is kept"});
   }
   return aligned(table, "l   l") +
          "Errors are on rows of the new table that the new network did not train on.\n";

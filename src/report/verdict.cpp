@@ -41,10 +41,7 @@ std::string single_model_verdict(const Report& report, const ScoredModel& only) 
                      count_text(only.errors.rows, "row"));
 }
 
-}  // namespace
-
-std::string verdict(const Report& report, Ranking ranking) {
-  if (ranking.empty()) return "No rows could be scored.";
+std::string ranking_verdict(const Report& report, Ranking ranking) {
   const ScoredModel& best = ranking[0];
   if (ranking.size() == 1) return single_model_verdict(report, best);
 
@@ -69,6 +66,15 @@ std::string verdict(const Report& report, Ranking ranking) {
     }
   }
   return sentence + ".";
+}
+
+}  // namespace
+
+std::string verdict(const Report& report, Ranking ranking) {
+  if (ranking.empty()) return "No rows could be scored.";
+  if (!report.plain_error) return ranking_verdict(report, ranking);
+  return fmt::format("{} The same prediction for every row would have {}.",
+                     ranking_verdict(report, ranking), number_text(*report.plain_error));
 }
 
 }  // namespace architope::report_detail

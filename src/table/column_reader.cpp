@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 #include "base/message.h"
@@ -31,9 +32,15 @@ void ColumnReader::read(Cells& cells, std::span<const std::int64_t> lines) {
   if (cells.kind != ColumnKind::category) {
     if (std::ranges::any_of(cells.values, [](double value) { return !std::isnan(value); }))
       note_zone(cells.zone, column, 0);
+    if (const auto& known = request_->known;
+        known && !cells.unit.empty() && !known->unit.empty() && known->unit != cells.unit) {
+      throw DataError(
+          fmt::format("{} holds a duration, and the model's data was in {}. Convert the column.",
+                      column.place(0), known->unit));
+    }
     spelling_ = {.kind = cells.kind,
                  .unit = std::string(cells.unit),
-                 .warning = doubt_about_percent(column)};
+                 .warning = cells.unit.empty() ? doubt_about_bare_numbers(column) : ""};
     for (std::size_t row = 0; row < lines.size(); ++row) add_value(cells.values[row], column, row);
     return;
   }
@@ -165,8 +172,17 @@ Column ColumnReader::take() {
       warn(spelling_->warning);
   }
   if (!request_->known) column.zone = zone_;
-  if (spelling_ && spelling_->date_format.contains("%y"))
-    place_in_century(values_, column.first_year);
+  if (spelling_ && spelling_->date_format.contains("%y")) {
+    const bool moved = place_in_century(values_, column.first_year);
+    if (moved && !request_->known && context_->options.warn) {
+      const auto [first, last] = std::ranges::minmax(
+          values_ | std::views::filter([](double date) { return !std::isnan(date); }));
+      context_->options.warn(
+          fmt::format("{}, column {} has years of two digits, and is read as {} to {}. If that is "
+                      "wrong, write four.",
+                      context_->file, quote(column.name), format_date(first), format_date(last)));
+    }
+  }
   column.values = std::exchange(values_, {});
   codes_.clear();
   column.labels.assign(std::move_iterator(labels_.begin()), std::move_iterator(labels_.end()));

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cmath>
 #include <ctime>
+#include <utility>
 #include <vector>
 
 #include <clocale>
@@ -118,13 +119,13 @@ void check_date_format(const std::string& format) {
   if (fault != nullptr) throw UsageError(message("--date-format {} {}.", quote(format), fault));
 }
 
-void place_in_century(std::span<double> dates, int first_year) {
+bool place_in_century(std::span<double> dates, int first_year) {
   using namespace std::chrono;
   std::set<int> years;
   for (const double date : dates) {
     if (!std::isnan(date)) years.insert(static_cast<int>(day_of(date).year()) % 100);
   }
-  if (years.empty()) return;
+  if (years.empty()) return false;
   // The last year is the one before the widest gap.
   int last = *years.rbegin();
   for (int widest = 0, before = last - 100; const int year : years) {
@@ -133,12 +134,15 @@ void place_in_century(std::span<double> dates, int first_year) {
     before = year;
   }
   if (first_year == 0) first_year = (last < 50 ? 2000 : 1900) + last - 99;
+  bool moved = false;
   for (double& date : dates) {
     if (std::isnan(date)) continue;
     const year_month_day day = day_of(date);
     const year own(first_year + ((static_cast<int>(day.year()) - first_year) % 100 + 100) % 100);
     date += 86400.0 * (sys_days(own / day.month() / day.day()) - sys_days(day)).count();
+    moved |= own != day.year();
   }
+  return moved;
 }
 
 std::optional<double> parse_date(std::string_view cell, const std::string& format, Zone* zone) {
@@ -164,7 +168,12 @@ std::optional<double> parse_date(std::string_view cell, const std::string& forma
   if (!day.ok() || (week != 0 && fields.tm_min > 53)) return std::nullopt;
   if (week != 0) {
     day = day_of_week(fields, format, week);
-    fields.tm_min = 0;
+    const int number = std::exchange(fields.tm_min, 0);
+    // An ISO week belongs to the year of its Thursday.
+    const std::chrono::year_month_day thursday =
+        day_of_week({.tm_min = number, .tm_year = fields.tm_year, .tm_wday = 4}, "%u", 'V');
+    if (week == 'V' && static_cast<int>(thursday.year()) != fields.tm_year + 1900)
+      return std::nullopt;
   }
   const auto note = [&](Zone own) {
     if (zone != nullptr) *zone = own;

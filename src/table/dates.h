@@ -17,8 +17,8 @@ std::optional<double> parse_date(std::string_view cell, const std::string& forma
 void check_date_format(const std::string& format);
 
 /// Moves dates of two-digit years into the century from `first_year`. If that is 0, it is the one
-/// that keeps them closest together, with the last before 2050.
-void place_in_century(std::span<double> dates, int first_year);
+/// that keeps them closest together, with the last before 2050. Returns whether any moved.
+bool place_in_century(std::span<double> dates, int first_year);
 
 /// Seconds after midnight, from hh:mm[:ss[.fff]] [AM|PM].
 std::optional<double> parse_time(std::string_view cell);

@@ -82,10 +82,13 @@ bool holds_rows(std::string_view cell, std::size_t column, const Header& header)
 }
 
 // R writes a quoted header, and before each row a quoted name that has no cell in the header.
+// Unlike a writer that quotes everything, it leaves numbers bare.
 bool has_row_names(std::string_view text, const Header& header) {
+  std::string_view row = text.substr(header.row.end);
+  row = row.substr(0, row.find('\n'));
   return header.first.size() == header.row.cells.size() + 1 && !header.first.back().empty() &&
-         trim(text.substr(0, header.row.end)).ends_with('"') &&
-         text.substr(header.row.end).starts_with('"');
+         trim(text.substr(0, header.row.end)).ends_with('"') && row.starts_with('"') &&
+         std::ranges::count(row, '"') < 2 * header.first.size();
 }
 
 // Cells such as "-", "(kg)" and "[m/s]", which could pass for missing values and labels.
@@ -177,12 +180,7 @@ class DelimitedSource : public BlockSource {
       });
     }
     auto line = text_.line();
-    // One short row was more likely cut off than written so.
-    omits_cells_ =
-        omits_cells_ || std::ranges::count_if(rows.uneven, [&](const auto& entry) {
-                          const auto row = split_row(entry.second + '\n', separator);
-                          return row && row->used() > 1 && row->cells.size() < names.size();
-                        }) >= 3;
+    omits_cells_ = omits_cells_ || omits_empty_ends(rows);
     const auto place_row = [&](bool filled) {
       if (filled) lines.push_back(line);
       if (filled && started_) skipped_ += empty_run_;
@@ -207,6 +205,20 @@ class DelimitedSource : public BlockSource {
       }
     }
     return lines;
+  }
+
+  // Short rows may have lost any cell, unless there are several and the last is mostly empty.
+  [[nodiscard]] bool omits_empty_ends(const ParsedRows& rows) const {
+    std::size_t ends_early = std::ranges::count_if(rows.uneven, [&](const auto& entry) {
+      const auto row = split_row(entry.second + '\n', separator);
+      return row && row->used() > 1 && row->cells.size() < names.size();
+    });
+    if (ends_early < 3) return false;
+    rows.visit(static_cast<int>(names.size()) - 1,
+               [&](std::size_t row, std::string_view cell, bool /*quoted*/) {
+                 ends_early += static_cast<std::size_t>(rows.filled[row] && trim(cell).empty());
+               });
+    return 2 * ends_early > std::ranges::count(rows.filled, 1) + rows.uneven.size();
   }
 
   // Nothing for a blank row. Spare separators pass only if the first row has as many: one long row

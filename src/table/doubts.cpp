@@ -11,6 +11,7 @@
 #include "base/names.h"
 #include "table/cells.h"
 #include "table/dates.h"
+#include "table/durations.h"
 #include "table/numbers.h"
 
 namespace architope::table_detail {
@@ -121,8 +122,27 @@ std::string doubt_about_labels(const ColumnText& column, std::span<const std::si
       column.context.file, quote(column.request.name), quote(figures[figures.size() / 2]));
 }
 
-std::string doubt_about_percent(const ColumnText& column) {
+std::string doubt_about_minutes(const ColumnText& column, std::span<const std::size_t> rows,
+                                const Spelling& spelling) {
   const auto& known = column.request.known;
+  if (spelling.date_format != kMinutesAndSeconds ||
+      (known && known->date_format == kMinutesAndSeconds))
+    return {};
+  const auto two_fields = [&](auto row) { return is_minutes_and_seconds(column.cells[row]); };
+  // Among its own kind, the other reading would differ by a factor alone.
+  if (!known && std::ranges::all_of(rows, two_fields)) return {};
+  const std::size_t row = *std::ranges::find_if(rows, two_fields);
+  return fmt::format("{}: {} is read as minutes and seconds. If it is hours and minutes, add :00.",
+                     column.place(row), quote(column.cells[row]));
+}
+
+std::string doubt_about_bare_numbers(const ColumnText& column) {
+  const auto& known = column.request.known;
+  if (known && is_word_unit(known->unit)) {
+    return fmt::format(
+        "{}, column {} has no unit, and is taken to be in {}, as the model's data was.",
+        column.context.file, quote(column.request.name), quote(known->unit));
+  }
   if (!known || known->unit != "%") return {};
   return fmt::format(
       "{}, column {} has no percent signs, but in the model's data it had, and 12% was {}. Check "
@@ -143,7 +163,7 @@ std::string doubt_about_unit(const ColumnText& column, std::span<const std::size
                        *spelling.parse(column.cells[*shown]), problem);
   };
   if (spelling.percent && !known->percent) return warning("the model's data had no percent signs");
-  if (known->unit == "%") return doubt_about_percent(column);
+  if (known->unit == "%" || spelling.unit.empty()) return doubt_about_bare_numbers(column);
   const bool two_signs = !known->unit.empty() && !spelling.unit.empty();
   return two_signs ? warning("the model's data was in " + known->unit) : "";
 }

@@ -10,7 +10,9 @@ namespace architope::table_detail {
 std::string doubt_about_labels(const ColumnText& column, std::span<const std::size_t> rows);
 
 /// For a column with no percent signs: a warning if the model's had them. Otherwise empty.
-std::string doubt_about_percent(const ColumnText& column);
+std::string doubt_about_bare_numbers(const ColumnText& column);
+std::string doubt_about_minutes(const ColumnText& column, std::span<const std::size_t> rows,
+                                const Spelling& spelling);
 
 /// A warning if the numbers of `rows` may be on another scale than the model's. Otherwise empty.
 std::string doubt_about_unit(const ColumnText& column, std::span<const std::size_t> rows,

@@ -48,6 +48,11 @@ bool take_whole_part(std::string_view& text, char mark, std::string& plain) {
 
 // Digits in it would make a code of the cell, but for a power, as in m2. 4th is a rank.
 bool may_be_unit(std::string_view text) {
+  // A capital begins the rest of an address, or is a seat or a flat, as in 12A.
+  const bool capital = !text.empty() && text[0] >= 'A' && text[0] <= 'Z';
+  if (capital && (text.size() == 1 ? !std::string_view("KLMVW").contains(text[0])
+                                   : text.contains(' ') && !text.starts_with("Sq")))
+    return false;
   if (text.size() > 1 && (text.ends_with("m2") || text.ends_with("m3"))) text.remove_suffix(1);
   const auto is_letter = [](unsigned char c) {
     return c >= 0x80 || (to_lower(c) >= 'a' && to_lower(c) <= 'z');
@@ -58,12 +63,14 @@ bool may_be_unit(std::string_view text) {
 }
 
 std::string unit_key(std::string_view unit) {
-  // Letter case tells milli from mega, and bits from bytes.
-  const bool cased = unit.size() == 2 && (to_lower(unit[0]) == 'm' || to_lower(unit[1]) == 'b');
-  std::string key = name_key(unit, cased);
+  std::string key = name_key(unit, true);
   std::erase_if(key, [](char c) { return c == '.' || c == ' '; });
   if (key.size() > 2 && key.ends_with('s') && !key.ends_with("/s")) key.pop_back();
-  return key;
+  if (key == "inche") key.pop_back();
+  // In a symbol, letter case tells milli from mega, and bits from bytes.
+  return key.size() > 3 || to_lower(key[0]) == 'k' || spells(key, "cc")
+             ? name_key(key, key.contains('B'))
+             : key;
 }
 
 int plain_digit(int letter) {
@@ -144,10 +151,12 @@ std::optional<Number> parse_number(std::string_view cell, char mark, bool percen
   consume(cell, kNarrowSpace);
   cell = trim(cell);
   const std::string_view after = cell;
+  // A leading zero makes a code, as in 0115A.
+  const bool padded = plain.size() > 1 && plain[0] == '0' && is_digit(plain[1]);
   const bool signed_before = !number.unit.empty();
   take_unit();
   if (!plain.starts_with('-') && take_minus()) plain.insert(0, "-");
-  if (!cell.empty() && may_be_unit(after)) {
+  if (!cell.empty() && !padded && may_be_unit(after)) {
     // Such as "$5 million", whose sign and word make one unit.
     number.unit = (signed_before ? number.unit : "") + std::string(after);
     cell = {};

@@ -2,6 +2,7 @@
 
 #include <arrow/array/builder_primitive.h>
 #include <arrow/array/util.h>
+#include <arrow/compute/cast.h>
 #include <arrow/scalar.h>
 #include <arrow/util/key_value_metadata.h>
 #include <arrow/util/uri.h>
@@ -108,6 +109,23 @@ BatchStream folder_member(const std::filesystem::path& folder, const std::filesy
   return stream;
 }
 
+/// Types that hold those of every file, as float64 holds integers.
+std::shared_ptr<arrow::Schema> shared_schema(const std::filesystem::path& folder,
+                                             const std::vector<std::filesystem::path>& files) {
+  std::shared_ptr<arrow::Schema> all = folder_member(folder, files[0]).schema;
+  for (const auto& file : files | std::views::drop(1)) {
+    const auto own = folder_member(folder, file).schema;
+    const auto both = arrow::UnifySchemas({all, own}, arrow::Field::MergeOptions::Permissive());
+    if (!both.ok() || !std::ranges::is_permutation(own->field_names(), all->field_names())) {
+      throw DataError(
+          fmt::format("{} has other columns or types than {}. Give all files the same. {}",
+                      file.string(), files[0].string(), both.status().message()));
+    }
+    all = *both;
+  }
+  return all;
+}
+
 }  // namespace
 
 BatchStream parquet_file(Input& input) {
@@ -139,27 +157,24 @@ BatchStream parquet_folder(const std::filesystem::path& folder) {
   const std::vector<std::filesystem::path> files = data_files(folder);
   if (files.empty())
     throw DataError(fmt::format("{} is a folder with no file in it.", folder.string()));
-  BatchStream first = folder_member(folder, files[0]);
-  const std::vector<std::string> names = first.schema->field_names();
-  return {first.schema,
-          [folder, files, names, own = first,
+  const std::shared_ptr<arrow::Schema> schema = shared_schema(folder, files);
+  return {schema,
+          [folder, files, schema, own = folder_member(folder, files[0]),
            at = std::size_t{0}]() mutable -> arrow::Result<std::shared_ptr<arrow::RecordBatch>> {
             ARROW_ASSIGN_OR_RAISE(auto batch, own.next());
             while (!batch && ++at < files.size()) {
               own = folder_member(folder, files[at]);
-              if (!std::ranges::is_permutation(own.schema->field_names(), names)) {
-                throw DataError(
-                    fmt::format("{} and {} have different columns. Give all files the same.",
-                                files[0].string(), files[at].string()));
-              }
               ARROW_ASSIGN_OR_RAISE(batch, own.next());
             }
             if (!batch) return batch;
-            std::vector<int> order;
-            order.reserve(names.size());
-            for (const std::string& name : names)
-              order.push_back(batch->schema()->GetFieldIndex(name));
-            return batch->SelectColumns(order);
+            arrow::ArrayVector columns;
+            for (const auto& field : schema->fields()) {
+              const auto column = batch->GetColumnByName(field->name());
+              if (!column) return arrow::Status::Invalid("a file has changed while it was read");
+              ARROW_ASSIGN_OR_RAISE(columns.emplace_back(),
+                                    arrow::compute::Cast(*column, field->type()));
+            }
+            return arrow::RecordBatch::Make(schema, batch->num_rows(), columns);
           }};
 }
 

@@ -23,10 +23,10 @@ class TableScan {
   using Opener = std::function<std::unique_ptr<BlockSource>()>;
 
   // With `twice`, a pipe is copied so that it can be read again.
-  TableScan(const std::filesystem::path& path, const ReadOptions& options, bool twice)
+  TableScan(const ReadOptions& options, const std::filesystem::path& path, bool twice)
       : TableScan(input_name(path), opener_of(path, options, twice), options) {}
 
-  TableScan(const ArrowTable& table, const ReadOptions& options)
+  TableScan(const ReadOptions& options, const ArrowTable& table)
       : TableScan(table.name(), [table] { return open_batches(table); }, options) {}
 
   TableScan(std::string name, Opener opener, const ReadOptions& options)
@@ -166,12 +166,20 @@ class TableScan {
 
 namespace {
 
-Table read_whole(TableScan&& reader, const ReadOptions& options) {
+template <class... Source>
+Table read_whole(ReadOptions options, const Source&... source) {
+  std::vector<std::string> warnings;
+  options.warn = [&, tell = options.warn](const std::string& warning) {
+    warnings.push_back(warning);
+    if (tell) tell(warning);
+  };
+  TableScan reader(options, source...);
   while (reader.read_block()) {
   }
   reader.reread_failed_columns();
   auto table = reader.take();
   if (options.known.empty() || !options.targets.empty()) check_values(table, options);
+  table.warnings = warnings;
   return table;
 }
 
@@ -179,11 +187,11 @@ Table read_whole(TableScan&& reader, const ReadOptions& options) {
 }  // namespace table_detail
 
 Table read_table(const std::filesystem::path& path, const ReadOptions& options) {
-  return table_detail::read_whole({path, options, true}, options);
+  return table_detail::read_whole(options, path, true);
 }
 
 Table read_table(const ArrowTable& table, const ReadOptions& options) {
-  return table_detail::read_whole({table, options}, options);
+  return table_detail::read_whole(options, table);
 }
 
 struct TableStream::Source {
@@ -192,10 +200,10 @@ struct TableStream::Source {
 };
 
 TableStream::TableStream(const std::filesystem::path& path, const ReadOptions& options)
-    : source_(new Source{{path, options, false}}) {}
+    : source_(new Source{{options, path, false}}) {}
 
 TableStream::TableStream(const ArrowTable& table, const ReadOptions& options)
-    : source_(new Source{{table, options}}) {}
+    : source_(new Source{{options, table}}) {}
 
 TableStream::~TableStream() = default;
 

@@ -84,10 +84,27 @@ Readings read_as_numbers(const ColumnText& column, const Rows& rows) {
     readings.offer({.decimal_mark = mark, .unit = unit, .percent = percent}, column, rows);
   }
   const auto& known = column.request.known;
-  const auto is_duration = [&](auto row) { return parse_duration(column.cells[row]).has_value(); };
-  if (readings.count < rows.size() && (!known || known->unit == kSeconds) &&
-      std::ranges::any_of(spread_sample(rows), is_duration))
-    durations.offer({.unit = std::string(kSeconds)}, column, rows);
+  const Rows sample = readings.count < rows.size() && (!known || known->unit == kSeconds)
+                          ? spread_sample(rows)
+                          : Rows();
+  const auto any = [&](const auto& test) {
+    return std::ranges::any_of(sample, [&](auto row) {
+      return parse_duration(column.cells[row]) && test(column.cells[row]);
+    });
+  };
+  // A lone 6m may be months. It is minutes in a column that also has such as 1h 30m.
+  const auto compound = [](std::string_view cell) { return !parse_number(cell, '.'); };
+  const auto lone_m = [](std::string_view cell) { return cell.ends_with('m'); };
+  if (any(compound) || (any(std::not_fn(lone_m)) && !any(lone_m)) || (known && any(lone_m))) {
+    durations.offer(
+        {.unit = std::string(kSeconds),
+         .date_format =
+             std::ranges::any_of(
+                 rows, [&](auto row) { return is_minutes_and_seconds(column.cells[row]); })
+                 ? kMinutesAndSeconds
+                 : ""},
+        column, rows);
+  }
   return durations.count > readings.count ? durations : readings;
 }
 
@@ -293,21 +310,23 @@ Spelling accept(const ColumnText& column, const Rows& rows, const Readings& read
   column.refuse(stray, problem + message("name it with --missing."));
 }
 
-// Some cells do not follow `spelling`. They show that these are labels, as AWD does among 2WD and
-// 4WD, or that times of day are durations, as 37:30 does.
-bool is_no_quantity(const ColumnText& column, const Rows& rows, const Spelling& spelling) {
-  if (spelling.kind != ColumnKind::time)
-    return is_word_unit(spelling.unit) && !few_spellings(column, rows).empty();
+// Whether a cell that does not follow `spelling` is a figure in some other form. Then this is not
+// one quantity, as with 75B among 12A, or 7 lb among kilograms.
+bool has_other_figures(const ColumnText& column, const Rows& rows, const Spelling& spelling) {
   return std::ranges::any_of(rows, [&](auto row) {
-    return !spelling.parse(column.cells[row]) && parse_duration(column.cells[row]);
+    const auto cell = column.cells[row];
+    return !spelling.parse(cell) &&
+           (spelling.kind == ColumnKind::time ? parse_duration(cell).has_value()
+                                              : is_digit(cell[0]));
   });
 }
 
 // Numbers with words or units among them must not pass for classes.
 Spelling numbers_or_classes(const ColumnText& column, const Rows& rows) {
   const Readings readings = read_as_numbers(column, rows);
-  const bool labels =
-      readings.count < rows.size() && is_no_quantity(column, rows, readings.best[0]);
+  // Such as 3G, 4G and 5G.
+  const bool labels = are_versions(column, rows) ||
+                      (is_word_unit(readings.best[0].unit) && !few_spellings(column, rows).empty());
   if (2 * readings.count >= rows.size() && !labels)
     return accept(column, rows, readings, ColumnKind::number);
   if (!doubt_about_labels(column, rows).empty()) {
@@ -356,20 +375,34 @@ Spelling choose_spelling(const ColumnText& column, std::optional<ColumnKind> kin
   if (kind) {
     auto spelling = accept(column, rows, read_as(*kind, column, rows, true), *kind);
     spelling.warning = doubt_about_unit(column, rows, spelling);
+    if (spelling.warning.empty()) spelling.warning = doubt_about_minutes(column, rows, spelling);
     return spelling;
   }
   if (column.request.target) return numbers_or_classes(column, rows);
   // Dates first: under --date-format %Y%m%d they look like numbers too.
   for (const auto tried : {ColumnKind::date, ColumnKind::time, ColumnKind::number}) {
-    if (tried == ColumnKind::number && (are_codes(column, rows) || are_versions(column, rows)))
+    if (tried == ColumnKind::number && are_codes(column, rows)) break;
+    if (tried == ColumnKind::number && are_versions(column, rows)) {
+      text.warning = message(
+          "{}, column {} is read as labels, since it tells numbers such as 3.1 and 3.10 "
+          "apart. If they are the same, pass --numeric.",
+          column.context.file, quote(column.request.name));
       break;
+    }
     const auto readings = read_as(tried, column, rows, false);
     const auto strays = rows.size() - readings.count;
     const bool most = readings.count > strays;
-    if (strays > 0 && most && is_no_quantity(column, rows, readings.best[0])) continue;
-    if ((most && strays <= std::max<std::size_t>(2, rows.size() / 10)) ||
+    const bool worded = most && is_word_unit(readings.best[0].unit);
+    // 37:30 shows that times of day are durations, and AWD that 2WD and 4WD are labels.
+    if (most && tried == ColumnKind::time && has_other_figures(column, rows, readings.best[0]))
+      continue;
+    if (worded && strays > 0 && !few_spellings(column, rows).empty()) continue;
+    const bool mixed = worded && has_other_figures(column, rows, readings.best[0]);
+    if ((most && !mixed && strays <= std::max<std::size_t>(2, rows.size() / 10)) ||
         (tried == ColumnKind::date && readings.count > 0 && are_mixed_dates(column, rows))) {
-      return accept(column, rows, readings, tried);
+      Spelling spelling = accept(column, rows, readings, tried);
+      spelling.warning = doubt_about_minutes(column, rows, spelling);
+      return spelling;
     }
     if (!most) continue;
     text.warning = message(

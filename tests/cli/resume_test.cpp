@@ -43,6 +43,14 @@ class Process {
   bool ended_ = false;
 };
 
+/// A shell line that each of some ranks runs, over this machine's loopback.
+std::string launched(int ranks, const std::string& line) {
+  return fmt::format(
+      "'{0}' --allow-run-as-root -n {1} --host localhost:{1} --bind-to none --mca pml ob1 "
+      "--mca btl self,tcp --mca btl_tcp_if_include lo --mca memory ^patcher sh -c '{2}'",
+      ARCHITOPE_MPIRUN, ranks, line);
+}
+
 struct Search {
   std::string name, arguments, model, journal;
   int blocks;  ///< Of 512 bytes: room for some of its jobs, and not for all.
@@ -71,11 +79,7 @@ class Resuming : public testing::TestWithParam<Search> {
   /// Three ranks on this machine's loopback. Each writes its process id to rank0, rank1 or rank2.
   /// Open MPI's patcher would overwrite AddressSanitizer's mmap.
   static std::string on_ranks() {
-    return fmt::format(
-        "'{}' --allow-run-as-root -n 3 --host localhost:3 --bind-to none --mca pml ob1 "
-        "--mca btl self,tcp --mca btl_tcp_if_include lo --mca memory ^patcher "
-        "sh -c 'echo $$ > rank$OMPI_COMM_WORLD_RANK; exec \"$@\"' sh {}",
-        ARCHITOPE_MPIRUN, command());
+    return launched(3, fmt::format("echo $$ > rank$OMPI_COMM_WORLD_RANK; exec {}", command()));
   }
 
   [[nodiscard]] std::uintmax_t journaled() const {
@@ -146,6 +150,31 @@ TEST_P(Resuming, RanksGiveTheSameModelAfterOneOfThemIsLost) {
   kill(std::stoi(work.bytes("rank2")), SIGKILL);
   EXPECT_TRUE(process.fails());
   expect_to_resume(on_ranks());
+}
+
+TEST(Ranks, AStaleCopyOfTheTableIsRefused) {
+  if (std::string_view(ARCHITOPE_MPIRUN).empty()) GTEST_SKIP() << "Built without MPI";
+  const Workspace work;
+  work.save("0.csv", pattern("oblique", 400));
+  for (const int rows : {400, 900}) {
+    work.save("1.csv", pattern("oblique", rows, 3, 2));
+    const Finished done = work.run(
+        launched(2, "architope fit $OMPI_COMM_WORLD_RANK.csv --target y --effort quick --out m"));
+    EXPECT_THAT(done.err, HasSubstr("do not hold the same data"));
+    EXPECT_FALSE(work.has("m"));
+  }
+}
+
+TEST(Ranks, EachPredictsItsOwnFileAndTasksWithoutMpiAreRefused) {
+  if (std::string_view(ARCHITOPE_MPIRUN).empty()) GTEST_SKIP() << "Built without MPI";
+  const Workspace work;
+  const std::string fit = "architope fit data.csv --target y --effort quick --out m";
+  EXPECT_THAT(work.run("PMI_SIZE=2 " + fit).err, HasSubstr("ARCHITOPE_NO_MPI"));
+  ASSERT_EQ(work.run("SLURM_STEP_NUM_TASKS=2 ARCHITOPE_NO_MPI=1 " + fit).code, 0);
+  ASSERT_EQ(
+      work.run(launched(2, "architope predict m data.csv --out $OMPI_COMM_WORLD_RANK.out")).code,
+      0);
+  EXPECT_EQ(work.bytes("0.out"), work.bytes("1.out"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Command, Resuming,

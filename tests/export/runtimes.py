@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -54,6 +55,8 @@ def new_rows():
     table, _ = make_table(1100, seed=2)
     table["region"][:20] = "unseen"
     table["shop"][10:30] = "shop unseen"
+    table["region"][70:75] = ["NORTH", "North", "GRÖßE 東", "Größe 東", "gro\u0308ße 東"]
+    table["size"][75:77] = ["Small", "LARGE"]
     table["x1"][30:40] = [-1e9, -5, 0, 0.3, 0.5, 0.7, 1, 5, 1e9, 1e-300]
     table["when"][40:43] = [-86400 * 400, 0, 4e9]
     for column in table.values():
@@ -202,6 +205,58 @@ class Exports(unittest.TestCase):
         self.write_pattern(lambda x1, x2, **_: x1 + 5 * (x1 + x2 > 1) * (2 - x2))
         self.train("fit", "m.architope", effort="quick")
         self.assertGreater(len(self.check_fitted(["gate"])), 1)
+        self.train("fit", "m.architope", effort="quick", loss="mse")
+        self.assertGreater(len(self.check_fitted(["gate"])), 1)
+
+    def test_text_in_several_scripts(self):
+        words = [
+            "good",
+            "Bad",
+            "très",
+            "über",
+            "Хорошо",
+            "ПЛОХО",
+            "καλός",
+            "好",
+            "很差",
+            "جيد",
+            "अच्छा",
+            "👍",
+            "it's",
+        ]
+        marks = [" ", "  ", ", ", "。", "!\n", "\u00a0", "-", "، "]
+        random = np.random.default_rng(6)
+
+        def texts(rows, most):
+            picks = [random.integers(0, len(words), random.integers(2, most)) for _ in range(rows)]
+            cells = [" ".join(words[i] + random.choice(marks) for i in own) + "." for own in picks]
+            return np.array(cells, dtype=object), np.array([np.cos(own).sum() for own in picks])
+
+        (table, targets), new = make_table(900, seed=1), new_rows()
+        table["review"], liking = texts(900, 12)
+        names, worth = texts(150, 4)
+        chosen = random.integers(0, 100, 900)
+        table["name"], table["review"][:9] = names[chosen], ""
+        targets["y"] += 100 * (liking + worth[chosen])
+        write_csv(self.folder / "train.csv", table | targets)
+        self.train("fit", "m.architope", effort="quick", partition="none")
+        inputs = json.loads(self.architope("inspect", "m.architope", "--json"))["schema"]["inputs"]
+        self.assertEqual({own.get("source") for own in inputs}, {None, "review", "name"})
+        new["review"], new["name"] = texts(1100, 12)[0], random.choice(names, 1100)
+        new["review"][:6] = ["", "!!", "unknown words", "GOOD bad", "хорошо Плохо", "tre\u0300s"]
+        self.check("m.architope", new, intervals=True)
+
+    def test_every_listed_operation_agrees_with_libtorch(self):
+        driver = COMMAND.parent / "tests" / "onnx_operations"
+        results = json.loads(subprocess.check_output([driver, self.folder]))
+        manual = (Path(__file__).parents[2] / "docs" / "exports.md").read_text()
+        listed = re.findall(r"`(\w+)`", manual.split("any other by name:")[1].split("##")[0])
+        self.assertEqual(set(results["expected"]), set(listed))
+        feed = {name: np.array(results[name]) for name in "ab"}
+        for name, expected in results["expected"].items():
+            with self.subTest(name):
+                found = onnxruntime.InferenceSession(self.folder / f"{name}.onnx").run(None, feed)
+                np.testing.assert_allclose(found[0][:, 0], expected, atol=1e-5)
 
     def test_neighbours_and_a_forecast(self):
         def law(latitude, longitude, when, **_):
