@@ -61,6 +61,8 @@ class RegressorKeywords(Estimator):
         settings to try in place of the portfolio.
     categorical : str | Sequence[str] | None, default=None
         Columns to read as labels.
+    text : str | Sequence[str] | None, default=None
+        Columns to read word by word.
     numeric : str | Sequence[str] | None, default=None
         Columns to read as numbers, stray words as missing.
     missing : str | Sequence[str] | None, default=None
@@ -116,6 +118,7 @@ class RegressorKeywords(Estimator):
         split_seed: int = 2000,
         candidates: Any = None,
         categorical: str | Sequence[str] | None = None,
+        text: str | Sequence[str] | None = None,
         numeric: str | Sequence[str] | None = None,
         missing: str | Sequence[str] | None = None,
         genuine: str | Sequence[str] | None = None,
@@ -155,6 +158,7 @@ class RegressorKeywords(Estimator):
         self.split_seed = split_seed
         self.candidates = candidates
         self.categorical = categorical
+        self.text = text
         self.numeric = numeric
         self.missing = missing
         self.genuine = genuine
@@ -216,6 +220,8 @@ class ClassifierKeywords(Estimator):
         settings to try in place of the portfolio.
     categorical : str | Sequence[str] | None, default=None
         Columns to read as labels.
+    text : str | Sequence[str] | None, default=None
+        Columns to read word by word.
     numeric : str | Sequence[str] | None, default=None
         Columns to read as numbers, stray words as missing.
     missing : str | Sequence[str] | None, default=None
@@ -267,6 +273,7 @@ class ClassifierKeywords(Estimator):
         split_seed: int = 2000,
         candidates: Any = None,
         categorical: str | Sequence[str] | None = None,
+        text: str | Sequence[str] | None = None,
         numeric: str | Sequence[str] | None = None,
         missing: str | Sequence[str] | None = None,
         genuine: str | Sequence[str] | None = None,
@@ -302,6 +309,7 @@ class ClassifierKeywords(Estimator):
         self.split_seed = split_seed
         self.candidates = candidates
         self.categorical = categorical
+        self.text = text
         self.numeric = numeric
         self.missing = missing
         self.genuine = genuine

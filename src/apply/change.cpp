@@ -42,15 +42,15 @@ void compare_with_training(const Model& model, const Problem& problem, const Row
   };
   figures["at_training"] = verdict(all_rows(std::ssize(rows)), expected, record.rows);
 
-  double mean_loss = 0;
-  for (const Record::Part& part : record.parts)
-    mean_loss += part.error.value_or(0) * part.rows / record.rows;
+  // A part's stored error is in the model's loss, which is otherwise that same figure.
+  if (model.schema.targets.size() > 1 || exposure_column(model.schema.inputs) >= 0 ||
+      model.task->name().starts_with("huber"))
+    return;
   for (int i = 0; const std::string& name : model.part_names()) {
     const Rows positions = to_vector<int>(prediction.part.eq(i).nonzero());
     const Record::Part part = i < record.parts.size() ? record.parts[i] : Record::Part();
-    if (!positions.empty() && part.error && mean_loss > 0) {
-      figures["parts"][name]["at_training"] =
-          verdict(positions, expected * *part.error / mean_loss, part.rows);
+    if (!positions.empty() && part.error) {
+      figures["parts"][name]["at_training"] = verdict(positions, *part.error, part.rows);
     }
     ++i;
   }

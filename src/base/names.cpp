@@ -76,8 +76,9 @@ std::vector<std::string> usual_forms(const std::string& name) {
   };
   std::vector<std::string> forms;
   for (const std::string& cased :
-       {name, respell(name, utf8proc_tolower), respell(name, utf8proc_toupper), capitals(""),
-        capitals(" "), capitals(" -_/(")}) {
+       {name, respell(name, utf8proc_tolower), respell(name, utf8proc_toupper),
+        respell(mapped(name, UTF8PROC_CASEFOLD), utf8proc_toupper), capitals(""), capitals(" "),
+        capitals(" -_/(")}) {
     for (const std::string& form :
          {cased, mapped(cased, UTF8PROC_COMPOSE), mapped(cased, UTF8PROC_DECOMPOSE)}) {
       if (!std::ranges::contains(forms, form)) forms.push_back(form);

@@ -39,9 +39,7 @@ std::vector<Discovery> plain_partitions(const Validation& validation,
 }
 
 /// Tunes copies of the leader on each part of the first fold, and on all of it as a control.
-/// Empty unless the best partition saves more than `to_beat`, as a share of the loss.
-std::optional<Discovery> screened_parts(const Ensemble& ensemble, std::vector<Discovery> plain,
-                                        double to_beat) {
+std::optional<Discovery> screened_parts(const Ensemble& ensemble, std::vector<Discovery> plain) {
   const Validation& whole = ensemble.validation;
   if (plain.empty()) return {};
   std::vector<Trial> trials = {*tuned_copy(ensemble, whole, "control")};
@@ -72,10 +70,9 @@ std::optional<Discovery> screened_parts(const Ensemble& ensemble, std::vector<Di
   const Tensor control = std::ranges::min({predictions.back(), untuned}, {}, error);
   const auto best = std::ranges::min_element(predictions.begin(), predictions.end() - 1, {}, error);
   Discovery& found = plain[best - predictions.begin()];
-  Bar bar = kTryPartition;
-  bar.gain += to_beat;
-  const bool gains = whole.referee->prefers(bar, found.by, whole.objective->losses(control, held),
-                                            whole.objective->losses(*best, held));
+  const bool gains =
+      whole.referee->prefers(kTryPartition, found.by, whole.objective->losses(control, held),
+                             whole.objective->losses(*best, held));
   return gains ? std::optional(std::move(found)) : std::nullopt;
 }
 
@@ -101,6 +98,8 @@ std::optional<Discovery> discover_parts(const Ensemble& ensemble, const Correcti
       best = std::move(found);
     }
   };
+  if (auto found = screened_parts(ensemble, plain_partitions(validation, own_ranked, effort)))
+    consider(std::move(*found), kKeepPartition, kKeepPartition.gain);
   const Survey survey = survey_of(ensemble, ranked, effort);
   const std::optional<Division> division = best_division(survey, ranked);
   if (auto routing = division ? draw_borders(survey, *division) : std::nullopt) {
@@ -108,9 +107,6 @@ std::optional<Discovery> discover_parts(const Ensemble& ensemble, const Correcti
     consider({std::move(*routing), {}, {}, "learned borders"},
              division->sides.has_constant() ? kKeepConstants : kKeepPartition, 0);
   }
-  if (auto found = screened_parts(ensemble, plain_partitions(validation, own_ranked, effort),
-                                  best ? best->gain : 0))
-    consider(std::move(*found), kKeepPartition, kKeepPartition.gain);
   return best;
 }
 

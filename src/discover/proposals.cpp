@@ -97,9 +97,13 @@ Sides constant_sides(const Survey& survey, const Tensor& predicted) {
     const Tensor has = held.eq(value);
     const auto number = has.sum().item<std::int64_t>();
     if (count < kFewestPartRows || number == 0) continue;
-    // The inputs decide the value if the rows that f_0 puts nearest to it nearly all have it.
+    // The inputs decide the value if the rows that f_0 puts nearest to it have it far beyond
+    // chance.
     const Tensor nearest = std::get<1>((predicted - value).abs().topk(number, 0, false));
-    if (has.take(nearest).sum().item<double>() < 0.8 * static_cast<double>(number)) continue;
+    const auto share = [](const Tensor& flags) {
+      return flags.to(at::kDouble).mean().item<double>();
+    };
+    if (1 - share(has.take(nearest)) > (1 - share(has)) / 5) continue;
     for (std::size_t i = 0; i < y.size(); ++i) {
       if (y[i] == value) sides.labels[i] = sides.count();
     }

@@ -102,7 +102,8 @@ void calibrate_scores(Fitted& fitted, const Problem& problem) {
                           ? scored(fitted.strangers->scores, fitted.strangers->rows)
                           : scored(fitted.whole.all_held(), validation.held());
   const auto trained = [&] {
-    return scored(forward_rows(*model.network, data.x, problem.train, validation.runner->threads()),
+    return scored(forward_rows(*hedging(model.network, model.task), data.x, problem.train,
+                               validation.runner->threads()),
                   problem.train);
   };
   // More rows of the same groups or dates do not help with new ones.

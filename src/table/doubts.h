@@ -9,8 +9,10 @@ namespace architope::table_detail {
 /// unknown form. Otherwise empty.
 std::string doubt_about_labels(const ColumnText& column, std::span<const std::size_t> rows);
 
-/// For a column with no percent signs: a warning if the model's had them. Otherwise empty.
+/// For a column of bare numbers: a warning if the model's had percent signs or a unit.
 std::string doubt_about_bare_numbers(const ColumnText& column);
+
+/// A warning if cells such as 5:30 stand among other forms of durations. Otherwise empty.
 std::string doubt_about_minutes(const ColumnText& column, std::span<const std::size_t> rows,
                                 const Spelling& spelling);
 

@@ -126,10 +126,9 @@ Readings read_as_dates(const ColumnText& column, const Rows& rows, bool surely_d
   Readings readings;
   const auto sample = spread_sample(rows);
   const auto offer = [&](const std::string& format) {
-    if (std::ranges::any_of(
-            sample, [&](auto row) { return parse_date(column.cells[row], format).has_value(); })) {
-      readings.offer({.kind = ColumnKind::date, .date_format = format}, column, rows);
-    }
+    const Spelling spelling{.kind = ColumnKind::date, .date_format = format};
+    const auto fits = [&](auto row) { return spelling.parse(column.cells[row]).has_value(); };
+    if (std::ranges::any_of(sample, fits)) readings.offer(spelling, column, rows);
   };
   if (const auto& asked = column.context.options.date_format; !asked.empty()) offer(asked);
   if (readings.count > 0) return readings;
@@ -325,8 +324,9 @@ bool has_other_figures(const ColumnText& column, const Rows& rows, const Spellin
 Spelling numbers_or_classes(const ColumnText& column, const Rows& rows) {
   const Readings readings = read_as_numbers(column, rows);
   // Such as 3G, 4G and 5G.
-  const bool labels = are_versions(column, rows) ||
-                      (is_word_unit(readings.best[0].unit) && !few_spellings(column, rows).empty());
+  const bool labels = are_versions(column, rows) || (is_word_unit(readings.best[0].unit) &&
+                                                     !few_spellings(column, rows).empty() &&
+                                                     doubt_about_labels(column, rows).empty());
   if (2 * readings.count >= rows.size() && !labels)
     return accept(column, rows, readings, ColumnKind::number);
   if (!doubt_about_labels(column, rows).empty()) {

@@ -55,7 +55,7 @@ def new_rows():
     table, _ = make_table(1100, seed=2)
     table["region"][:20] = "unseen"
     table["shop"][10:30] = "shop unseen"
-    table["region"][70:75] = ["NORTH", "North", "GRÖßE 東", "Größe 東", "gro\u0308ße 東"]
+    table["region"][70:75] = ["NORTH", "North", "größe 東".upper(), "Größe 東", "gro\u0308ße 東"]
     table["size"][75:77] = ["Small", "LARGE"]
     table["x1"][30:40] = [-1e9, -5, 0, 0.3, 0.5, 0.7, 1, 5, 1e9, 1e-300]
     table["when"][40:43] = [-86400 * 400, 0, 4e9]
@@ -209,21 +209,8 @@ class Exports(unittest.TestCase):
         self.assertGreater(len(self.check_fitted(["gate"])), 1)
 
     def test_text_in_several_scripts(self):
-        words = [
-            "good",
-            "Bad",
-            "très",
-            "über",
-            "Хорошо",
-            "ПЛОХО",
-            "καλός",
-            "好",
-            "很差",
-            "جيد",
-            "अच्छा",
-            "👍",
-            "it's",
-        ]
+        words = ["good", "Bad", "très", "über", "Хорошо", "ПЛОХО", "καλός"]
+        words += ["好", "很差", "جيد", "अच्छा", "👍", "it's"]
         marks = [" ", "  ", ", ", "。", "!\n", "\u00a0", "-", "، "]
         random = np.random.default_rng(6)
 

@@ -46,9 +46,8 @@ TEST(Schema, LeavesOutColumnsThatCannotPredictAndSaysWhy) {
   EXPECT_EQ(schema.inputs[0].name + " " + schema.inputs[1].name, "width day");
   const SchemaOptions forced{.targets = {"y"}, .excluded = {"width", "day"}, .forced = {"row"}};
   EXPECT_EQ(infer_schema(table, all_rows(60), forced).schema.inputs.at(0).name, "row");
-  EXPECT_THAT(
-      refusal<DataError>([&] { infer_schema(table, all_rows(60), {{"y"}, {"width", "day"}}); }),
-      HasSubstr("no column to predict from"));
+  EXPECT_THAT(refusal<DataError>([&] { fit(table, {.drop = {"width", "day"}, .target = {"y"}}); }),
+              HasSubstr("no column to predict from"));
 }
 
 TEST(Schema, KnowsPlacesAndCyclesByNameAndRange) {

@@ -194,7 +194,16 @@ TEST(Classes, ATargetThatIsNoClassIsRefusedWithTheCause) {
   };
   EXPECT_THAT(refused([](int row) { return fmt::format("order-{}", row); }),
               HasSubstr("an identifier"));
-  EXPECT_THAT(refused([](int row) { return fmt::format("{} kg", row % 50); }), HasSubstr("units"));
+  EXPECT_THAT(refused([](int row) {
+                return fmt::format("{} {}", row % 50, std::array{"kg", "lb", "st"}[row % 3]);
+              }),
+              HasSubstr("units"));
+  EXPECT_EQ(
+      read_table(folder.save("kg.csv", fmt::format("y\n{} kg\n", fmt::join(indices(30), " kg\n"))),
+                 {.targets = {"y"}, .classes = true})
+          .columns[0]
+          .values[29],
+      29);
   EXPECT_THAT(refused([](int row) { return row % 4 == 0 ? "ask" : std::to_string(row % 9); }),
               HasSubstr(R"("ask" is not a number)"));
   EXPECT_THAT(refused([](int row) { return fmt::format("kind {}", row % 101); }),

@@ -71,13 +71,13 @@ TEST(Columns, WordsThatSayNothingAreLeftOutAndDoNotFlatterTheEstimate) {
 }
 
 TEST(Columns, AnUnseenLongLabelIsKnownByItsWords) {
-  const Table names = reviews(1300, 3, 1);
+  const Table names = reviews(1700, 3, 1);
   Table table = names;
   for (Column& column : table.columns) {
     column.values.clear();
-    // The first 300 names are five rows each, and the others are new.
+    // The first 200 names have five rows each, and the others one.
     for (int row = 0; row < 2500; ++row)
-      column.values.push_back(names.column(column.name).values[row < 1500 ? row / 5 : row - 1200]);
+      column.values.push_back(names.column(column.name).values[row < 1000 ? row / 5 : row - 800]);
   }
   EXPECT_LT(later_error(table), 0.5);  // One value for all errs by 0.75.
 }

@@ -82,8 +82,10 @@ TEST_F(Spellings, WordsStayMissingForTheModelOfANumericColumn) {
 }
 
 TEST_F(Spellings, MeasurementsWithUnitsNeverMakeCategoriesSilently) {
-  for (const auto& [before, after, doubts] :
-       {std::tuple("", ".5 kg", 1), {"CHF ", ".00", 1}, {"", ":37:00 h", 1}, {"Store ", "", 0}}) {
+  for (const auto& [before, after, doubts] : {std::tuple("", ".5 kg/24h", 1),
+                                              {"ZAR ", ".00", 1},
+                                              {"", ":37:00 h", 1},
+                                              {"Store ", "", 0}}) {
     std::string text = "x\n";
     for (int i = 0; i < 30; ++i) text += before + std::to_string(i) + after + "\n";
     warnings.clear();
