@@ -5,11 +5,11 @@
 #include <array>
 #include <map>
 #include <ranges>
-#include <set>
 
 #include "base/message.h"
 #include "base/names.h"
 #include "table/cells.h"
+#include "table/codes.h"
 #include "table/dates.h"
 #include "table/doubts.h"
 #include "table/durations.h"
@@ -164,49 +164,6 @@ bool are_mixed_dates(const ColumnText& column, const Rows& rows) {
   return 10 * dates >= 9 * sample.size();
 }
 
-// A number with no word after it, which would make a label such as 0123A.
-bool is_figure(std::string_view cell, char mark) {
-  const auto number = parse_number(cell, mark);
-  return number && !is_word_unit(number->unit);
-}
-
-// The spellings of a column and their counts, or nothing if there are more than a few.
-std::map<std::string_view, int> few_spellings(const ColumnText& column, const Rows& rows) {
-  constexpr std::size_t kFew = 40;
-  std::map<std::string_view, int> counts;
-  for (const auto row : rows) {
-    if (++counts[column.cells[row]] == 1 && counts.size() > kFew) return {};
-  }
-  return counts;
-}
-
-// Such as the versions 3.1 and 3.10, which one number would merge.
-bool are_versions(const ColumnText& column, const Rows& rows) {
-  const auto counts = few_spellings(column, rows);
-  return std::ranges::any_of(counts, [&](const auto& entry) {
-    const auto& [cell, count] = entry;
-    const auto twin = counts.find(std::string(cell) + '0');
-    return cell.contains('.') && !cell.ends_with('0') && parse_plain(cell) &&
-           twin != counts.end() && std::min(count, twin->second) >= 3;
-  });
-}
-
-// Whole numbers of which some have leading zeros, as postcodes do, or more digits than a double
-// holds. Two digits are more likely an hour or a month.
-bool are_codes(const ColumnText& column, const Rows& rows) {
-  const auto rounds = [](std::string_view digits) {
-    return digits.size() > 16 || (digits.size() == 16 && digits > "9007199254740992");
-  };
-  bool coded = false;
-  for (const auto row : rows) {
-    const auto cell = column.cells[row];
-    const bool digits = std::ranges::all_of(cell, is_digit);
-    if (!digits && (is_figure(cell, '.') || is_figure(cell, ','))) return false;
-    coded = coded || (digits && ((cell.size() > 2 && cell[0] == '0') || rounds(cell)));
-  }
-  return coded;
-}
-
 // 999 beside 1.250: what writes decimals either pads them all with zeros, or none.
 bool points_group_digits(const ColumnText& column, const Rows& rows) {
   bool bare = false, padded = false;
@@ -309,24 +266,13 @@ Spelling accept(const ColumnText& column, const Rows& rows, const Readings& read
   column.refuse(stray, problem + message("name it with --missing."));
 }
 
-// Whether a cell that does not follow `spelling` is a figure in some other form. Then this is not
-// one quantity, as with 75B among 12A, or 7 lb among kilograms.
-bool has_other_figures(const ColumnText& column, const Rows& rows, const Spelling& spelling) {
-  return std::ranges::any_of(rows, [&](auto row) {
-    const auto cell = column.cells[row];
-    return !spelling.parse(cell) &&
-           (spelling.kind == ColumnKind::time ? parse_duration(cell).has_value()
-                                              : is_digit(cell[0]));
-  });
-}
-
 // Numbers with words or units among them must not pass for classes.
 Spelling numbers_or_classes(const ColumnText& column, const Rows& rows) {
   const Readings readings = read_as_numbers(column, rows);
   // Such as 3G, 4G and 5G.
-  const bool labels = are_versions(column, rows) || (is_word_unit(readings.best[0].unit) &&
-                                                     !few_spellings(column, rows).empty() &&
-                                                     doubt_about_labels(column, rows).empty());
+  const bool labels = are_versions(column, rows) ||
+                      (is_word_unit(readings.best[0].unit) && has_few_spellings(column, rows) &&
+                       doubt_about_labels(column, rows).empty());
   if (2 * readings.count >= rows.size() && !labels)
     return accept(column, rows, readings, ColumnKind::number);
   if (!doubt_about_labels(column, rows).empty()) {
@@ -396,7 +342,7 @@ Spelling choose_spelling(const ColumnText& column, std::optional<ColumnKind> kin
     // 37:30 shows that times of day are durations, and AWD that 2WD and 4WD are labels.
     if (most && tried == ColumnKind::time && has_other_figures(column, rows, readings.best[0]))
       continue;
-    if (worded && strays > 0 && !few_spellings(column, rows).empty()) continue;
+    if (worded && strays > 0 && has_few_spellings(column, rows)) continue;
     const bool mixed = worded && has_other_figures(column, rows, readings.best[0]);
     if ((most && !mixed && strays <= std::max<std::size_t>(2, rows.size() / 10)) ||
         (tried == ColumnKind::date && readings.count > 0 && are_mixed_dates(column, rows))) {
