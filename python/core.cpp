@@ -112,7 +112,8 @@ auto refit_frame(const Model& model, nb::handle frame, const Text& json, nb::han
                      {"rows", rows},
                      {"old_error", before},
                      {"new_error", after},
-                     {"replaced", replaced}, {"uses", uses}});
+                     {"replaced", replaced},
+                     {"uses", uses}});
   return std::pair(std::move(result.model), json_text(parts));
 }
 

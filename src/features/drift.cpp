@@ -75,6 +75,7 @@ std::string Drift::message() const {
   if (moved.empty()) return {};
   std::ranges::sort(moved, std::greater());
   std::vector<std::string> names;
+  names.reserve(moved.size());
   for (const auto& [share, name] : moved) names.push_back(name);
   if (names.size() > kMostNamed) {
     names.resize(kMostNamed);

@@ -18,6 +18,7 @@ Plot error_map(const Report& report, const ReportedModel& model) {
             {{"close"}, {"too low"}, {"too high"}},
             Plot::Style::points};
   std::vector<double> sizes;
+  sizes.reserve(report.actual.size());
   for (std::size_t row = 0; row < report.actual.size(); ++row)
     sizes.push_back(std::abs(model.predicted[row] - report.actual[row]));
   const auto large = sizes.begin() + static_cast<std::ptrdiff_t>(sizes.size() * 4 / 5);

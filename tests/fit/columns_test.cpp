@@ -6,9 +6,9 @@ namespace architope::test {
 namespace {
 
 /// The MAE on the last thousand rows, of a model of the others that has been saved and opened.
-double later_error(const Table& table, Options options = brief_options()) {
+double later_error(const Table& table) {
   const int known = static_cast<int>(table.rows()) - 1000;
-  const Model model = fit(rows_of(table, [&](int row) { return row < known; }), options);
+  const Model model = fit(rows_of(table, [&](int row) { return row < known; }), brief_options());
   return mae_of(model_from_bytes(model_to_bytes(model)),
                 rows_of(table, [&](int row) { return row >= known; }));
 }
