@@ -55,11 +55,11 @@ Json evaluate_and_report(const Model& model, const Table& table, const EvaluateO
   const Rows& rows = options.split_column.empty() ? problem.train : problem.test;
   if (rows.empty())
     throw DataError(fmt::format("{} has no row with a target to score.", table.source));
-  const Prediction prediction =
-      model.predict(problem.encoded(rows), options.interval, options.threads);
+  const Tensor x = problem.encoded(rows);
+  const Prediction prediction = model.predict(x, options.interval, options.threads);
   const Tensor y = take_rows(problem.data.y, rows);
   Drift drift(model.schema.inputs, model.record.rows);
-  drift.add(problem.encoded(rows));
+  drift.add(x);
   if (const std::string moved = drift.message(); !moved.empty()) context.note(moved);
 
   Json json = figures(model, problem, rows, prediction, all_rows(std::ssize(rows)));

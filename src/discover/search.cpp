@@ -104,9 +104,7 @@ std::optional<Division> best_division(const Survey& survey, const std::vector<In
   if (((predicted - y).abs().median() > kMostNoise * y.std()).item<bool>()) return contest.best;
   const std::vector<Link> links = survey_links(survey, ranked);
   const auto try_cuts = [&](const Sides& sides) {
-    bool gained = false;
-    for (const Sides& cut : cuts_of(survey, sides, links)) gained |= contest.enter(cut);
-    return gained;
+    for (const Sides& cut : cuts_of(survey, sides, links)) contest.enter(cut);
   };
   try_cuts(base);
   if (!links.empty()) {

@@ -50,13 +50,8 @@ void find_parts(Fitted& fitted, const std::vector<Influence>& ranked,
 
 /// A part that is declared zero has no network to choose, and its errors are its targets.
 void declare_zeros(Fitted& fitted, const Names& names, const ModulePtr& zero) {
-  for (const std::string& name : names) {
-    PartFit& part = fitted.parts[part_index(fitted.routing.partition->names(), name)];
-    part.best = {{zero, std::vector(part.incumbent.held.size(), zero)}};
-    for (const Tensor& held : part.incumbent.held) part.best->held.push_back(at::zeros_like(held));
-    part.wins = true;
-    part.uses = "zero";
-  }
+  for (const std::string& name : names)
+    impose(fitted.parts[part_index(fitted.routing.partition->names(), name)], zero, "zero");
 }
 
 std::vector<PartModel> part_models(Fitted& fitted, const Problem& problem) {
